@@ -1,0 +1,81 @@
+import type { Diagnostic } from '../diagnostic.ts';
+import type { Content, Version } from '../files/content.ts';
+import type { StateBatch } from '../state/state-store.ts';
+
+export interface Author {
+  /** `user`, or an agent's id. */
+  readonly name: string;
+  /** Where the change was made, if not on this device. */
+  readonly device?: string;
+  /** The turn that made it. */
+  readonly turn?: string;
+}
+
+export const USER: Author = { name: 'user' };
+
+/** Who makes a change, and why. */
+export interface Cause {
+  readonly author: Author;
+  /** With a summary the change is a commit of its own, and this is its subject. */
+  readonly summary?: string;
+  /** The turn or commit that this change reverses. */
+  readonly undoes?: string;
+}
+
+export interface FileChange {
+  readonly path: string;
+  readonly before: Content | undefined;
+  readonly after: Content | undefined;
+  /** Set on the new path of a rename. The old path is in the same change, with no `after`. */
+  readonly from?: string;
+  /** The file is still on disk, but has become ignored or too large. It was not deleted. */
+  readonly leftOut?: boolean;
+}
+
+/** A hand edit, a tool call, a remote update or an undo. It happens whole or not at all. */
+export interface Change extends Cause {
+  /** Each path at most once. */
+  readonly files: readonly FileChange[];
+}
+
+/** Views, history and sync follow the folder, and see every change in the same order. */
+export interface Follower {
+  /**
+   * Adds the follower's own records to the batch that stores the change. The batch can still fail, so
+   * memory is changed only in `batch.onStored`. Runs inside the queue, and so cannot wait for it.
+   */
+  follow(change: Change, batch: StateBatch): void | Promise<void>;
+}
+
+/** A change being put together. Nothing else changes the folder's state meanwhile. */
+export interface Draft {
+  /** The file as it is on disk now, or as this draft leaves it. A save not yet seen is taken in first. */
+  read(path: string): Promise<Content | undefined>;
+  /** Keeps the executable bit unless told otherwise. `from` names the path that the file was renamed from. */
+  write(path: string, data: Uint8Array | string, options?: { executable?: boolean; from?: string }): void;
+  remove(path: string): void;
+  /** State that is stored together with the change, or not at all. */
+  readonly batch: StateBatch;
+}
+
+/** The one way in. */
+export interface ChangeQueue {
+  /** Every file that is not left out, as last taken in. */
+  readonly files: ReadonlyMap<string, Version>;
+  /** The content of each path as last taken in. Does not touch the folder or wait for the queue. */
+  contents(paths: string[]): Promise<(Content | undefined)[]>;
+  /** Whether the path is ignored, a link, unreadable or too large, so that its absence from `files` means nothing. */
+  leavesOut(path: string): boolean;
+  /** Files that are left out for a reason that the user should hear of, or that cannot be written. */
+  diagnostics(): Diagnostic[];
+  addFollower(follower: Follower): void;
+  /** Takes in every save that the watcher has reported so far. */
+  settle(): Promise<void>;
+  /**
+   * Runs `work` in the queue, then applies its draft. If `work` throws, or the files cannot be written,
+   * nothing changes. `work` must not wait for the queue.
+   */
+  change<T>(cause: Cause, work: (draft: Draft) => T | Promise<T>): Promise<T>;
+  /** Runs `work` between two changes. `work` must not wait for the queue. */
+  between<T>(work: () => T | Promise<T>): Promise<T>;
+}
