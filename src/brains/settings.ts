@@ -9,7 +9,7 @@ export const DEFAULT_TIMEOUT_SECONDS = 60;
 
 const KEY_ENV =
   'give the name of the variable that holds the key, such as OPENAI_API_KEY, never the key itself';
-const TIMEOUT = 'the timeout is a number of seconds, above 0 and at most 86400';
+const TIMEOUT = 'the timeout is a number of seconds, above 0 and at most 300';
 
 /** Some keys (`gsk_…`, `hf_…`, bare hex) are valid variable names, so a long random run gives them away. */
 function isVariableName(text: string): boolean {
@@ -50,8 +50,8 @@ export const BrainSettings = z
       .optional(),
     model: z.string().trim().min(1, 'the model must not be empty').optional(),
     keyEnv: z.string(KEY_ENV).refine(isVariableName, KEY_ENV).optional(),
-    /** Seconds without a byte from the server, after which the turn fails. */
-    timeout: z.number(TIMEOUT).positive(TIMEOUT).max(86_400, TIMEOUT).optional(),
+    /** Seconds without a byte from the server, after which the turn fails. Node's fetch waits 300 at most. */
+    timeout: z.number(TIMEOUT).positive(TIMEOUT).max(300, TIMEOUT).optional(),
   })
   .refine((brain) => brain.kind !== 'openai-compatible' || brain.url !== undefined, {
     path: ['url'],
