@@ -1,0 +1,233 @@
+import type { Diagnostic } from '../diagnostic.ts';
+import { CrewfoldError, codeOf, messageOf } from '../errors.ts';
+import { type Content, contentOf, sameVersion, type Version } from '../files/content.ts';
+import type { FileStore } from '../files/file-store.ts';
+import { Survey } from '../files/survey.ts';
+import { StateBatch, type StateStore } from '../state/state-store.ts';
+import { type Cause, type ChangeQueue, type Draft, type FileChange, type Follower, USER } from './change.ts';
+import { combine } from './combine.ts';
+import { FolderDraft } from './draft.ts';
+import { HALF_SAVE_MS, Intake } from './intake.ts';
+import { Ledger } from './ledger.ts';
+import { RecentWrites } from './recent-writes.ts';
+import { changeFrom } from './saves.ts';
+import { Watching } from './watching.ts';
+import { discard, WriteBack } from './write-back.ts';
+
+export interface FolderOptions {
+  store: FileStore;
+  state: StateStore;
+  /** Takes in what was saved, and writes nothing in the folder. */
+  readOnly?: boolean;
+  /** While true, a save is taken as it is. Git puts older versions back on purpose. */
+  savesAreExact?: () => boolean;
+  now?: () => number;
+}
+
+const POLL_MS = 4;
+const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** The one queue through which every change reaches the disk and the followers. */
+export class Folder implements ChangeQueue {
+  private readonly survey: Survey;
+  private readonly intake: Intake;
+  private readonly recent: RecentWrites;
+  private readonly writeBack: WriteBack;
+  private readonly watching: Watching;
+  private tail: Promise<unknown> = Promise.resolve();
+  /** The files of the draft in hand must keep the version that it read. */
+  private held: ReadonlySet<string> = new Set();
+  private trouble: Diagnostic | undefined;
+
+  private constructor(
+    private readonly options: FolderOptions,
+    private readonly ledger: Ledger,
+  ) {
+    this.survey = new Survey(options.store);
+    this.intake = new Intake(options.store, this.survey, ledger);
+    this.recent = new RecentWrites(options.now ?? Date.now);
+    this.writeBack = new WriteBack(options.store, ledger, this.recent, {
+      raced: (path) => this.intake.suspect([path]),
+      lateWrite: (path, before, after) => void this.mergeLateWrite(path, before, after),
+    });
+    this.watching = new Watching(options.store, this.survey.rules, this.intake, {
+      pass: () => this.between(() => this.pass()),
+      rescan: () => this.rescan(),
+      failed: (error) => this.report(error),
+    });
+  }
+
+  /** Add followers, and then call `rescan` or `watch`. */
+  static async open(options: FolderOptions): Promise<Folder> {
+    return new Folder(options, await Ledger.open(options.state));
+  }
+
+  get files(): ReadonlyMap<string, Version> {
+    return this.ledger.files;
+  }
+
+  contents(paths: string[]): Promise<(Content | undefined)[]> {
+    return this.ledger.contents(paths);
+  }
+
+  isFolder(path: string): boolean {
+    return this.ledger.isFolder(path);
+  }
+
+  leavesOut(path: string): boolean {
+    return this.survey.leavesOut(path);
+  }
+
+  diagnostics(): Diagnostic[] {
+    return [
+      ...(this.trouble ? [this.trouble] : []),
+      ...this.survey.diagnostics(),
+      ...this.writeBack.diagnostics(),
+    ];
+  }
+
+  addFollower(follower: Follower): void {
+    this.ledger.followers.push(follower);
+  }
+
+  /** Takes in everything that differs from what was last seen, and writes what a crash left unwritten. */
+  async rescan(onProgress?: (done: number, total: number) => void): Promise<void> {
+    const suspects = [...(await this.intake.scan('')), ...this.ledger.debts.keys()];
+    this.intake.suspect(suspects);
+    await this.drain(suspects, onProgress);
+  }
+
+  /** Scans the folder, and from then on takes in saves as they happen. */
+  async watch(onProgress?: (done: number, total: number) => void): Promise<void> {
+    await this.watching.start(() => this.rescan(onProgress));
+  }
+
+  async settle(): Promise<void> {
+    await this.watching.caughtUp();
+    await this.drain().catch((error) => this.report(error));
+  }
+
+  /** The file as it is on disk at this moment. */
+  read(path: string): Promise<Content | undefined> {
+    return this.change({ author: USER }, (draft) => draft.read(path));
+  }
+
+  between<T>(work: () => T | Promise<T>): Promise<T> {
+    const result = this.tail.then(work);
+    this.tail = result.catch(() => {});
+    return result;
+  }
+
+  change<T>(cause: Cause, work: (draft: Draft) => T | Promise<T>): Promise<T> {
+    return this.between(async () => {
+      const held = new Set<string>();
+      const current = (path: string) => this.current(path).finally(() => held.add(path));
+      const draft = new FolderDraft({ current, refusal: (path) => this.survey.refusal(path) }, this.ledger);
+      this.held = held;
+      try {
+        const result = await work(draft);
+        const files = await draft.files();
+        this.held = new Set();
+        await this.apply(cause, files, draft.batch);
+        return result;
+      } finally {
+        this.held = new Set();
+        this.watching.wake();
+      }
+    });
+  }
+
+  /** Stops watching, and finishes what is under way. The state store stays open. */
+  async close(): Promise<void> {
+    await this.settle();
+    await this.watching.stop();
+    await this.between(() => this.options.store.close());
+    await this.between(() => {});
+  }
+
+  private async apply(cause: Cause, files: FileChange[], batch: StateBatch): Promise<void> {
+    if (files.length > 0 && this.options.readOnly) {
+      throw new CrewfoldError('failed', 'read-only', 'The folder was opened for reading only.');
+    }
+    const { debts } = this.ledger;
+    const disk = new Map(
+      files.map(({ path, before }) => [path, debts.has(path) ? debts.get(path)?.base : before]),
+    );
+    const due = files.filter(({ path, after }) => !sameVersion(disk.get(path), after));
+    const staged = await this.writeBack.stage(due.map(({ path, after }) => [path, after]));
+    try {
+      await this.ledger.record({ ...cause, files }, disk, batch);
+    } catch (error) {
+      discard(staged);
+      throw error;
+    }
+    // The change is stored, so from here on a failure only delays it.
+    try {
+      await this.writeBack.apply(staged, cause.author);
+      if (files.some(({ path }) => path.endsWith('.gitignore'))) this.intake.hint('');
+      if (files.some(({ path }) => this.intake.isPending(path) && debts.has(path))) await this.pass();
+    } catch (error) {
+      this.report(error);
+    }
+  }
+
+  private async current(path: string): Promise<Content | undefined> {
+    const seen = await this.survey.look(path);
+    if (seen !== 'left-out' && !this.ledger.debts.has(path) && sameVersion(seen, this.files.get(path)))
+      return seen;
+    if (seen === 'left-out' && !this.files.has(path)) return undefined;
+    // Passes, rather than this path alone: if it was renamed, the other end is among the hints.
+    await this.watching.caughtUp();
+    this.intake.suspect([path]);
+    while (!(await this.pass()).has(path) && this.intake.isPending(path)) await pause(POLL_MS);
+    const [content] = await this.ledger.contents([path]);
+    return content;
+  }
+
+  /** Takes in the next saves as one change by the user, and returns their paths. */
+  private async pass(): Promise<Set<string>> {
+    const { saves, renames } = await this.intake.next(this.held);
+    const paths = saves.map(({ path }) => path);
+    const exact = saves.length === 0 || this.options.savesAreExact?.();
+    const { files, disk } = changeFrom(saves, renames, this.ledger, exact ? undefined : this.recent);
+    const saved = [...disk].filter(([path, seen]) => !sameVersion(seen, this.ledger.onDisk(path)));
+    try {
+      await this.ledger.record({ author: USER, files }, disk, new StateBatch());
+    } catch (error) {
+      this.intake.suspect(paths);
+      throw error;
+    }
+    for (const [path] of saved) this.recent.forget(path);
+    this.trouble = undefined;
+    if (!this.options.readOnly) await this.writeBack.pay([...disk.keys()], USER);
+    return new Set(paths);
+  }
+
+  /** Ends however busy the folder is: it waits only for what was pending when it began. */
+  private async drain(wanted?: string[], onProgress?: (done: number, total: number) => void): Promise<void> {
+    if (this.intake.backlog === 0 && !this.intake.isWaiting) return this.between(() => {});
+    const taken = await this.between(() => this.pass());
+    const left = new Set((wanted ?? this.intake.pending()).filter((path) => !taken.has(path)));
+    const total = left.size;
+    while (left.size > 0 && (this.intake.backlog > 0 || this.intake.isWaiting)) {
+      if (this.intake.backlog === 0) await pause(this.watching.isOn ? 1 : HALF_SAVE_MS / 4);
+      const done = await this.between(() => this.pass());
+      for (const path of left) if (done.has(path) || !this.intake.isPending(path)) left.delete(path);
+      onProgress?.(total - left.size, total);
+    }
+  }
+
+  private async mergeLateWrite(path: string, before: Uint8Array, after: Uint8Array): Promise<void> {
+    await this.change({ author: USER }, async (draft) => {
+      const current = await draft.read(path);
+      const [base, late] = [contentOf(before, current?.executable), contentOf(after, current?.executable)];
+      const { content, notes } = combine(path, base, current ?? base, { content: late, author: USER });
+      for (const [at, { bytes }] of notes.set(path, content)) draft.write(at, bytes);
+    }).catch((error) => this.report(error));
+  }
+
+  private report(error: unknown): void {
+    const code = codeOf(error) ?? 'disk-error';
+    this.trouble = { path: '.', line: 1, severity: 'error', code, message: messageOf(error) };
+  }
+}

@@ -1,0 +1,117 @@
+import { type Content, sameVersion, type Version } from '../files/content.ts';
+import { foldersAbove, isWithin } from '../files/paths.ts';
+import type { StateBatch, StateStore } from '../state/state-store.ts';
+import type { Change, Follower } from './change.ts';
+
+interface Known extends Version {
+  stamp: string;
+}
+
+/** What the disk held when it fell behind the ledger. Whatever is saved there next is based on this. */
+interface Debt {
+  base?: Content;
+}
+
+const FILE = 'folder/file/';
+const BYTES = 'folder/bytes/';
+const DEBT = 'folder/debt/';
+
+/**
+ * The folder's files as last taken in, kept in device state. A change is stored here first, with its
+ * followers' records, and then written to the folder; a crash in between leaves debts that the next start pays.
+ */
+export class Ledger {
+  readonly followers: Follower[] = [];
+  /** How many files each folder holds, at any depth. */
+  private readonly folders = new Map<string, number>();
+
+  private constructor(
+    private readonly state: StateStore,
+    readonly files: Map<string, Known>,
+    readonly debts: Map<string, Debt>,
+  ) {
+    for (const path of files.keys()) this.count(path, 1);
+  }
+
+  static async open(state: StateStore): Promise<Ledger> {
+    const [files, debts] = await Promise.all([state.entries<Known>(FILE), state.entries<Debt>(DEBT)]);
+    return new Ledger(state, new Map(files), new Map(debts));
+  }
+
+  isFolder(path: string): boolean {
+    return this.folders.has(path);
+  }
+
+  pathsWithin(folder: string): string[] {
+    if (folder !== '' && !this.isFolder(folder)) return [];
+    return [...this.files.keys()].filter((path) => isWithin(folder, path));
+  }
+
+  async contents(paths: string[]): Promise<(Content | undefined)[]> {
+    const held = paths.filter((path) => this.files.has(path));
+    const stored = held.length > 0 ? await this.state.getMany<Content>(held.map((path) => BYTES + path)) : [];
+    const byPath = new Map(held.map((path, index) => [path, stored[index]]));
+    return paths.map((path) => byPath.get(path));
+  }
+
+  /** The version that the disk should hold, unless someone has saved since. */
+  onDisk(path: string): Version | undefined {
+    const debt = this.debts.get(path);
+    return debt ? debt.base : this.files.get(path);
+  }
+
+  /** `disk` says what the folder holds now, at least for each path of the change. */
+  async record(change: Change, disk: ReadonlyMap<string, Sighted>, batch: StateBatch): Promise<void> {
+    const changed = new Map(change.files.map((file) => [file.path, file.after]));
+    for (const [path, seen] of disk) {
+      const version = changed.has(path) ? changed.get(path) : this.files.get(path);
+      const behind = !sameVersion(seen, version);
+      this.setDebt(path, behind ? { base: seen && plain(seen) } : undefined, batch);
+      const stamp = behind ? '' : (seen?.stamp ?? '');
+      const newStamp = stamp !== '' && stamp !== this.files.get(path)?.stamp;
+      if (changed.has(path) || newStamp)
+        this.setFile(path, version && { ...plainVersion(version), stamp }, batch);
+    }
+    for (const [path, after] of changed) batch.put(BYTES + path, after && plain(after));
+    if (changed.size > 0) for (const follower of this.followers) await follower.follow(change, batch);
+    await batch.store(this.state);
+  }
+
+  /** The disk has caught up on these paths. */
+  async settle(paths: string[], batch: StateBatch): Promise<void> {
+    for (const path of paths) {
+      // At once: even if the batch fails, the next save is based on what was written.
+      this.debts.delete(path);
+      batch.delete(DEBT + path);
+    }
+    await batch.store(this.state);
+  }
+
+  private setDebt(path: string, debt: Debt | undefined, batch: StateBatch): void {
+    if (!debt && !this.debts.has(path)) return;
+    batch.put(DEBT + path, debt);
+    batch.onStored(() => (debt ? this.debts.set(path, debt) : this.debts.delete(path)));
+  }
+
+  private setFile(path: string, known: Known | undefined, batch: StateBatch): void {
+    batch.put(FILE + path, known);
+    batch.onStored(() => {
+      if (this.files.has(path) !== Boolean(known)) this.count(path, known ? 1 : -1);
+      if (known) this.files.set(path, known);
+      else this.files.delete(path);
+    });
+  }
+
+  private count(path: string, step: number): void {
+    for (const folder of foldersAbove(path)) {
+      const count = (this.folders.get(folder) ?? 0) + step;
+      if (count > 0) this.folders.set(folder, count);
+      else this.folders.delete(folder);
+    }
+  }
+}
+
+export type Sighted = (Content & { readonly stamp?: string }) | undefined;
+
+const plainVersion = ({ hash, executable }: Version): Version => ({ hash, executable });
+const plain = (content: Content): Content => ({ ...plainVersion(content), bytes: content.bytes });

@@ -1,0 +1,79 @@
+import { type Content, textOf } from '../files/content.ts';
+import { mergeContent } from '../merge/merge.ts';
+import { dropsWrite } from '../merge/stale-save.ts';
+import type { Author } from './change.ts';
+import { type Combined, combine } from './combine.ts';
+import { setAside } from './set-aside.ts';
+
+/** So soon after a write nobody has read it, and a save that lacks it cannot mean to drop it. */
+const UNREAD_FOR_MS = 2000;
+const WRITES_PER_FILE = 8;
+const MAX_BYTES = 16 * 1024 * 1024;
+
+interface Write {
+  /** What the write replaced, and so what an open editor may still hold. */
+  earlier: Content;
+  author: Author;
+  at: number;
+}
+
+/** Remembers what Crewfold wrote over, to recognise a save from an editor that never saw the write. */
+export class RecentWrites {
+  private readonly writes = new Map<string, Write[]>();
+  private bytes = 0;
+
+  constructor(private readonly now: () => number) {}
+
+  add(path: string, earlier: Content, author: Author): void {
+    const writes = [...this.forget(path), { earlier, author, at: this.now() }];
+    // The first is the likeliest to be in an editor, so the second gives way.
+    if (writes.length > WRITES_PER_FILE) writes.splice(1, 1);
+    this.writes.set(path, writes);
+    this.bytes += sizeOf(writes);
+    for (const oldest of this.writes.keys()) {
+      if (this.bytes <= MAX_BYTES) break;
+      this.forget(oldest);
+    }
+  }
+
+  forget(path: string): Write[] {
+    const writes = this.writes.get(path) ?? [];
+    this.writes.delete(path);
+    this.bytes -= sizeOf(writes);
+    return writes;
+  }
+
+  /** What a save amounts to: itself, unless it drops writes that its editor never saw. */
+  interpret(path: string, current: Content, save: Content): Combined {
+    const dropped = this.droppedBy(path, current, save);
+    const unread = dropped.find(({ at }) => this.now() - at <= UNREAD_FOR_MS);
+    const result = unread
+      ? combine(path, unread.earlier, save, { content: current, author: unread.author })
+      : { content: save, notes: new Map<string, Content>() };
+    const [oldest] = dropped;
+    if (!oldest || oldest === unread) return result;
+    const other = mergeContent(path, oldest.earlier, current, save).content;
+    const note = setAside({ kind: 'stale-save', path, author: oldest.author, kept: result.content, other });
+    return { content: result.content, notes: note };
+  }
+
+  /** The latest writes, oldest first, of which the save holds nothing. */
+  private droppedBy(path: string, current: Content, save: Content): Write[] {
+    const writes = this.writes.get(path) ?? [];
+    // Going back to exactly an earlier version is a revert, and is meant.
+    if (writes.length === 0 || writes.some(({ earlier }) => earlier.hash === save.hash)) return [];
+    const saved = textOf(save.bytes);
+    const dropped: Write[] = [];
+    let written = textOf(current.bytes);
+    for (const write of writes.toReversed()) {
+      const earlier = textOf(write.earlier.bytes);
+      if (saved === undefined || written === undefined || earlier === undefined) break;
+      if (!dropsWrite(earlier, written, saved)) break;
+      dropped.unshift(write);
+      written = earlier;
+    }
+    return dropped;
+  }
+}
+
+const sizeOf = (writes: Write[]) => writes.reduce((sum, { earlier }) => sum + earlier.bytes.length, 0);

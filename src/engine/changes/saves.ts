@@ -1,0 +1,92 @@
+import { type Content, sameVersion } from '../files/content.ts';
+import { nameOf } from '../files/paths.ts';
+import type { Sighting } from '../files/survey.ts';
+import { type FileChange, USER } from './change.ts';
+import { type Combined, combine } from './combine.ts';
+import type { Ledger, Sighted } from './ledger.ts';
+import type { RecentWrites } from './recent-writes.ts';
+
+/** What was found at a path, and what the ledger had there. */
+export interface Save {
+  path: string;
+  seen: Sighting;
+  known: Content | undefined;
+}
+
+/** A missing file, an empty one or a cut-off copy of the last content is what an editor leaves mid-save. */
+export function mayBeHalfSaved({ seen, known }: Save): boolean {
+  if (seen === 'left-out') return false;
+  if (!seen) return known !== undefined;
+  if (seen.bytes.length === 0) return known?.bytes.length !== 0;
+  return known !== undefined && seen.bytes.length < known.bytes.length && startsWith(known.bytes, seen.bytes);
+}
+
+function startsWith(bytes: Uint8Array, start: Uint8Array): boolean {
+  for (let at = start.length - 1; at >= 0; at--) if (bytes[at] !== start[at]) return false;
+  return true;
+}
+
+/** Pairs each new file with a missing one of the same content, by preference one of the same name. */
+export function findRenames(saves: Save[], missing: Iterable<string>, ledger: Ledger): Map<string, string> {
+  const renames = new Map<string, string>();
+  const created = saves.flatMap(({ path, seen, known }) =>
+    seen && seen !== 'left-out' && !known ? [{ path, hash: seen.hash }] : [],
+  );
+  if (created.length === 0) return renames;
+  const free = new Set(missing);
+  for (const keyOf of [(hash: string, path: string) => `${hash}/${nameOf(path)}`, (hash: string) => hash]) {
+    const sources = new Map<string, string[]>();
+    for (const path of free) {
+      const key = keyOf(ledger.files.get(path)?.hash ?? '', path);
+      sources.get(key)?.push(path) ?? sources.set(key, [path]);
+    }
+    for (const { path, hash } of created) {
+      const from = renames.has(path) ? undefined : sources.get(keyOf(hash, path))?.pop();
+      if (from === undefined) continue;
+      renames.set(path, from);
+      free.delete(from);
+    }
+  }
+  return renames;
+}
+
+/** Turns saves into a change. Each is merged from its base: what was last on this disk. */
+export function changeFrom(
+  saves: Save[],
+  renames: Map<string, string>,
+  ledger: Ledger,
+  recent: RecentWrites | undefined,
+): { files: FileChange[]; disk: Map<string, Sighted> } {
+  const files: FileChange[] = [];
+  const disk = new Map<string, Sighted>();
+  for (const { path, seen, known } of saves) {
+    disk.set(path, seen === 'left-out' ? undefined : seen);
+    if (seen === 'left-out') {
+      if (known) files.push({ path, before: known, after: undefined, leftOut: true });
+      continue;
+    }
+    const { content, notes } = outcomeOf(path, seen, known, ledger, recent);
+    if (!sameVersion(content, known))
+      files.push({ path, before: known, after: content, from: renames.get(path) });
+    for (const [notePath, after] of notes ?? []) {
+      files.push({ path: notePath, before: undefined, after });
+      disk.set(notePath, undefined);
+    }
+  }
+  return { files, disk };
+}
+
+function outcomeOf(
+  path: string,
+  seen: Content | undefined,
+  known: Content | undefined,
+  ledger: Ledger,
+  recent: RecentWrites | undefined,
+): Partial<Combined> {
+  const debt = ledger.debts.get(path);
+  if (!debt) return seen && known && recent ? recent.interpret(path, known, seen) : { content: seen };
+  if (sameVersion(seen, debt.base)) return { content: known };
+  // A save met a write that had not reached the disk yet. Either way round, an edit beats a delete.
+  if (!seen || !known) return { content: seen ?? known };
+  return combine(path, debt.base, seen, { content: known, author: USER });
+}

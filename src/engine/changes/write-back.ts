@@ -1,0 +1,105 @@
+import type { Diagnostic } from '../diagnostic.ts';
+import { codeOf, messageOf } from '../errors.ts';
+import type { Content } from '../files/content.ts';
+import type { FileStore, StagedWrite } from '../files/file-store.ts';
+import { StateBatch } from '../state/state-store.ts';
+import type { Author } from './change.ts';
+import type { Ledger } from './ledger.ts';
+import type { RecentWrites } from './recent-writes.ts';
+
+const STAGED_AT_ONCE = 64;
+
+export type Staged = Map<string, { content: Content | undefined; write: StagedWrite }>;
+
+export interface WriteBackListener {
+  /** A save got there first, so the path has to be taken in, and written, again. */
+  raced(path: string): void;
+  lateWrite(path: string, before: Uint8Array, after: Uint8Array): void;
+}
+
+/** Brings the disk up to the ledger. */
+export class WriteBack {
+  private readonly failures = new Map<string, Diagnostic>();
+
+  constructor(
+    private readonly store: FileStore,
+    private readonly ledger: Ledger,
+    private readonly recent: RecentWrites,
+    private readonly listener: WriteBackListener,
+  ) {}
+
+  diagnostics(): Diagnostic[] {
+    return [...this.failures.values()].filter(({ path }) => this.ledger.debts.has(path));
+  }
+
+  /** Stages every write, or none. */
+  async stage(contents: [string, Content | undefined][]): Promise<Staged> {
+    const staged: Staged = new Map();
+    for (let at = 0; at < contents.length; at += STAGED_AT_ONCE) {
+      const results = await Promise.allSettled(
+        contents.slice(at, at + STAGED_AT_ONCE).map(async ([path, content]) => {
+          staged.set(path, { content, write: await this.store.stage(path, content) });
+        }),
+      );
+      const failure = results.find((result) => result.status === 'rejected');
+      if (!failure) continue;
+      discard(staged);
+      throw failure.reason;
+    }
+    return staged;
+  }
+
+  /** Applies staged writes that the ledger already holds. What fails stays owed, with a diagnostic. */
+  async apply(staged: Staged, author: Author): Promise<void> {
+    const paid: string[] = [];
+    // Removals first, since a file may be making way for a folder of its name.
+    const ordered = [...staged].sort(
+      ([, a], [, b]) => Number(Boolean(a.content)) - Number(Boolean(b.content)),
+    );
+    for (const [path, { content, write }] of ordered) {
+      const base = this.ledger.debts.get(path)?.base;
+      try {
+        if (await write.apply(base?.hash, (before, after) => this.listener.lateWrite(path, before, after))) {
+          paid.push(path);
+          if (base && content) this.recent.add(path, base, author);
+          else this.recent.forget(path);
+        } else this.listener.raced(path);
+        this.failures.delete(path);
+      } catch (error) {
+        this.fail(path, error);
+      }
+    }
+    if (paid.length > 0) await this.store.flush().finally(() => this.ledger.settle(paid, new StateBatch()));
+  }
+
+  /** Writes what is owed on these paths, each on its own account. */
+  async pay(paths: string[], author: Author): Promise<void> {
+    const owed = paths.filter((path) => this.ledger.debts.has(path));
+    if (owed.length === 0) return;
+    const contents = await this.ledger.contents(owed);
+    const staged: Staged = new Map();
+    for (const [index, path] of owed.entries()) {
+      const content = contents[index];
+      await this.store.stage(path, content).then(
+        (write) => staged.set(path, { content, write }),
+        (error) => this.fail(path, error),
+      );
+    }
+    await this.apply(staged, author);
+  }
+
+  private fail(path: string, error: unknown): void {
+    const message = `${messageOf(error)} The new version is kept, and is written as soon as it can be.`;
+    this.failures.set(path, {
+      path,
+      line: 1,
+      severity: 'error',
+      code: codeOf(error) ?? 'disk-error',
+      message,
+    });
+  }
+}
+
+export function discard(staged: Staged): void {
+  for (const { write } of staged.values()) write.discard();
+}

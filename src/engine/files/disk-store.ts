@@ -1,0 +1,115 @@
+import { closeSync, readdirSync, rmSync, type Stats } from 'node:fs';
+import { sep } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { type Content, hashOf } from './content.ts';
+import { diskError } from './disk-errors.ts';
+import { DiskTree, ifPresent, lstatIfPresent } from './disk-tree.ts';
+import { DiskWrites, isStagedName } from './disk-writes.ts';
+import type { Entry, FileStore, StagedWrite, StoredFile, Watch, WatchListener } from './file-store.ts';
+
+const ENTRIES_BETWEEN_BREAKS = 2000;
+const ABANDONED_AFTER_MS = 60_000;
+
+export interface DiskStoreOptions {
+  /** Folders that stay when their last file is removed. */
+  keptFolders?: readonly string[];
+  /** Whether listing a folder removes the temporary files that a killed process left in it. */
+  sweeps?: boolean;
+}
+
+/** The disk side of the file port. Small calls are synchronous, which is several times quicker. */
+export class DiskStore implements FileStore {
+  private readonly tree: DiskTree;
+  private readonly writes: DiskWrites;
+  private readonly openedAt = Date.now();
+  private listed = 0;
+
+  constructor(
+    root: string,
+    private readonly options: DiskStoreOptions = {},
+  ) {
+    this.tree = new DiskTree(root);
+    this.writes = new DiskWrites(this.tree, options.keptFolders ?? []);
+  }
+
+  stat(path: string): Promise<Entry | undefined> {
+    return explained('read', path, () => {
+      const stats = this.tree.stat(path);
+      return stats && entryOf(stats);
+    });
+  }
+
+  list(folder: string): Promise<Map<string, Entry>> {
+    return explained('read', folder || this.tree.root, async () => {
+      const entries = new Map<string, Entry>();
+      const location = this.tree.locate(folder);
+      const names = this.tree.stat(folder)?.isDirectory() ? ifPresent(() => readdirSync(location)) : [];
+      for (const name of names ?? []) {
+        if (++this.listed % ENTRIES_BETWEEN_BREAKS === 0) await setImmediate();
+        const stats = lstatIfPresent(location + sep + name);
+        if (stats && isStagedName(name)) this.sweep(location + sep + name, stats);
+        else if (stats) entries.set(name, entryOf(stats));
+        else if (name.includes('\ufffd')) entries.set(name, { kind: 'other', size: 0, stamp: '' });
+      }
+      return entries;
+    });
+  }
+
+  read(path: string): Promise<StoredFile | undefined> {
+    return explained('read', path, () => {
+      const file = this.tree.open(path);
+      if (!file) return undefined;
+      closeSync(file.fd);
+      const { bytes, stats } = file;
+      return { bytes, hash: hashOf(bytes), executable: Boolean(stats.mode & 0o100), stamp: stampOf(stats) };
+    });
+  }
+
+  stage(path: string, content: Content | undefined): Promise<StagedWrite> {
+    return explained('write', path, () => this.writes.stage(path, content));
+  }
+
+  flush(): Promise<void> {
+    return explained('flush', this.tree.root, () => this.writes.flush());
+  }
+
+  async watch(listener: WatchListener): Promise<Watch> {
+    const { watchDisk } = await import('./disk-watch.ts');
+    return watchDisk(this.tree.root, listener);
+  }
+
+  close(): void {
+    this.writes.close();
+  }
+
+  private sweep(location: string, { ctimeMs }: Stats): void {
+    const abandoned = ctimeMs < this.openedAt - CLOCK_TICK_MS || ctimeMs < Date.now() - ABANDONED_AFTER_MS;
+    if (this.options.sweeps && abandoned) rmSync(location, { force: true });
+  }
+}
+
+async function explained<T>(action: string, path: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw diskError(action, path, error);
+  }
+}
+
+function entryOf(stats: Stats): Entry {
+  if (stats.isFile()) return { kind: 'file', size: stats.size, stamp: stampOf(stats) };
+  return {
+    kind: stats.isDirectory() ? 'folder' : stats.isSymbolicLink() ? 'link' : 'other',
+    size: 0,
+    stamp: '',
+  };
+}
+
+const CLOCK_TICK_MS = 20;
+const COARSE_CLOCK_TICK_MS = 2000;
+
+/** A second write within one tick of the disk's clock would leave the same times. */
+function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
+  const tick = ctimeMs % 10 === 0 ? COARSE_CLOCK_TICK_MS : CLOCK_TICK_MS;
+  return Math.abs(Date.now() - ctimeMs) < tick ? '' : [size, mtimeMs, ctimeMs, ino].join();
+}

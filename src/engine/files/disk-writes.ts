@@ -1,0 +1,165 @@
+import { randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { CrewfoldError, codeOf } from '../errors.ts';
+import { type Content, hashOf } from './content.ts';
+import { diskError } from './disk-errors.ts';
+import { type DiskTree, ifPresent } from './disk-tree.ts';
+import type { LateWrite, StagedWrite } from './file-store.ts';
+import { foldersAbove, parentOf } from './paths.ts';
+import { ReplacedFiles } from './replaced-files.ts';
+
+const fsync = promisify(fs.fsync);
+const WINDOWS = process.platform === 'win32';
+
+export const isStagedName = (name: string): boolean => /^\.crewfold-[0-9a-f-]{36}\.tmp$/.test(name);
+
+/** Atomic, durable writes: a flushed temporary file, renamed into place. */
+export class DiskWrites {
+  private readonly replaced = new ReplacedFiles();
+  private readonly unflushedFolders = new Set<string>();
+
+  constructor(
+    private readonly tree: DiskTree,
+    private readonly keptFolders: readonly string[],
+  ) {}
+
+  async stage(path: string, content: Content | undefined): Promise<StagedWrite> {
+    const { folder, old } = this.checkWritable(path);
+    let temporary = content && join(this.tree.locate(folder), `.crewfold-${randomUUID()}.tmp`);
+    const discard = () => {
+      if (temporary) fs.rmSync(temporary, { force: true });
+      temporary = undefined;
+    };
+    try {
+      if (temporary && content) await writeFlushed(temporary, content, old);
+    } catch (error) {
+      discard();
+      throw error;
+    }
+    return {
+      discard,
+      apply: async (expected, onLateWrite) => {
+        try {
+          return this.swap(path, temporary, expected, onLateWrite);
+        } catch (error) {
+          throw diskError('write', path, error);
+        } finally {
+          discard();
+        }
+      },
+    };
+  }
+
+  async flush(): Promise<void> {
+    // Windows cannot open a folder, and journals renames by itself.
+    const folders = WINDOWS ? [] : [...this.unflushedFolders];
+    this.unflushedFolders.clear();
+    for (const folder of folders) {
+      const fd = ifPresent(() => fs.openSync(this.tree.locate(folder), 'r'));
+      if (fd !== undefined) await fsync(fd).finally(() => fs.closeSync(fd));
+    }
+  }
+
+  close(): void {
+    this.replaced.close();
+  }
+
+  private checkWritable(path: string): { folder: string; old: fs.Stats | undefined } {
+    const refuse = (code: string, cause: string) =>
+      new CrewfoldError('failed', code, `Cannot write ${path}: ${cause}.`);
+    if (!this.tree.stat('')) throw refuse('folder-gone', `${this.tree.root} is gone`);
+    const { folder, obstacle } = this.tree.nearestFolder(path);
+    const old = this.tree.stat(path);
+    if ((obstacle ?? old)?.isSymbolicLink()) throw refuse('link', 'links are not followed');
+    if (path.split('/').some((name) => Buffer.byteLength(name) > 255)) {
+      throw refuse('bad-path', 'a name can have at most 255 bytes');
+    }
+    // A rename would succeed whatever the file's mode, so the mode is honoured here.
+    if (old?.isFile() && !(old.mode & 0o200)) throw refuse('read-only', 'it is read-only; make it writable');
+    fs.accessSync(this.tree.locate(folder), fs.constants.W_OK);
+    return { folder, old: old?.isFile() ? old : undefined };
+  }
+
+  /** Synchronous from the check to the rename, which keeps the gap for a racing save at microseconds. */
+  private swap(path: string, temporary: string | undefined, expected: string | undefined, late: LateWrite) {
+    const old = this.tree.open(path);
+    if (!old) return expected === undefined && (!temporary || this.create(path, temporary));
+    let held = true;
+    try {
+      if (hashOf(old.bytes) !== expected || this.tree.stat(path)?.ino !== old.stats.ino) return false;
+      if (WINDOWS) {
+        // There an open file cannot be replaced, so nobody can write to a replaced one.
+        held = false;
+        fs.closeSync(old.fd);
+      }
+      if (temporary) fs.renameSync(temporary, this.tree.locate(path));
+      else this.remove(path);
+      this.unflushedFolders.add(parentOf(path));
+      if (held) this.replaced.add(old.fd, old.bytes, late);
+      held = false;
+      return true;
+    } finally {
+      if (held) fs.closeSync(old.fd);
+    }
+  }
+
+  private create(path: string, temporary: string): boolean {
+    const { folder, obstacle } = this.checkedWay(path);
+    const target = this.tree.locate(path);
+    if (obstacle || folder !== parentOf(path)) {
+      fs.mkdirSync(this.tree.locate(parentOf(path)), { recursive: true });
+      for (const above of ['', ...foldersAbove(path)]) this.unflushedFolders.add(above);
+    }
+    if (this.tree.stat(path)?.isDirectory()) fs.rmdirSync(target);
+    this.unflushedFolders.add(parentOf(path));
+    try {
+      // Unlike a rename, a link never replaces a file that has just appeared.
+      fs.linkSync(temporary, target);
+    } catch (error) {
+      if (codeOf(error) === 'EEXIST') return false;
+      fs.renameSync(temporary, target); // FAT and some network disks have no hard links.
+    }
+    return true;
+  }
+
+  private checkedWay(path: string): ReturnType<DiskTree['nearestFolder']> {
+    const way = this.tree.nearestFolder(path);
+    if (!way.obstacle?.isSymbolicLink()) return way;
+    throw new CrewfoldError('failed', 'link', `Cannot write ${path}: links are not followed.`);
+  }
+
+  /** Like git, also removes the folders that this leaves empty. */
+  private remove(path: string): void {
+    fs.unlinkSync(this.tree.locate(path));
+    for (const folder of foldersAbove(path).reverse()) {
+      if (this.keptFolders.includes(folder)) return;
+      try {
+        fs.rmdirSync(this.tree.locate(folder));
+      } catch {
+        return;
+      }
+      this.unflushedFolders.add(parentOf(folder));
+    }
+  }
+}
+
+async function writeFlushed(location: string, content: Content, old: fs.Stats | undefined): Promise<void> {
+  const fd = fs.openSync(location, 'wx', old ? 0o600 : content.executable ? 0o777 : 0o666);
+  try {
+    if (old) {
+      fs.fchmodSync(fd, modeFor(old.mode & 0o777, content.executable));
+      if (process.getuid?.() === 0) fs.fchownSync(fd, old.uid, old.gid);
+    }
+    fs.writeFileSync(fd, content.bytes);
+    await fsync(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+function modeFor(mode: number, executable: boolean): number {
+  if (executable === Boolean(mode & 0o100)) return mode;
+  return executable ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
+}
