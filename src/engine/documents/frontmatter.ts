@@ -29,8 +29,22 @@ export function findFrontmatter(text: string): Frontmatter | undefined {
     const message = `the frontmatter has more than ${MAX_FRONTMATTER_LENGTH} characters; move long text into the body`;
     throw new Unreadable(0, 'frontmatter-too-large', message);
   }
+  if (found) refuseEarlyEnd(text, found);
   return found;
 }
+
+/** A rule in a description ends the frontmatter early, and leaves the last fields above a second fence. */
+function refuseEarlyEnd(text: string, { from, to, bodyStart }: Frontmatter): void {
+  const top = text.slice(bodyStart, bodyStart + LOOK_AHEAD);
+  const above = top.slice(0, top.indexOf('\n---') + 1);
+  const permission = PERMISSION_LINE.exec(above.slice(above.lastIndexOf('\n\n') + 1))?.[1];
+  if (permission === undefined || above.includes('```') || PERMISSION_LINE.test(text.slice(from, to))) return;
+  const message = `the frontmatter ends here, before "${permission}"; remove this line or indent it`;
+  throw new Unreadable(to, 'misplaced-frontmatter', message);
+}
+
+/** How far into a body to look for fields that belong in the frontmatter. */
+const LOOK_AHEAD = 16_384;
 
 const OPENER = /^(-{3,}|\+{3})[^\S\n]*(?:([A-Za-z]\w*)[^\S\n]*|#.*)?$/;
 const LANGUAGE = /^(?:js|javascript|coffee|coffeescript|cson|json|toml)$/i;
@@ -91,18 +105,20 @@ function hasFields(inside: string, closed: boolean): boolean {
   const opening = closed ? lines : (head.trimStart().split('\n\n', 1)[0] ?? '').split('\n');
   if (isFieldName(keyOf(first)) || opening.some((line) => isKnownKey(keyOf(line)))) return true;
   if (!closed) return false;
-  if (/^\s*(?:\{|<{7} )/.test(first)) return true;
+  if (/^\s*(?:\{|<{7} )/.test(first) || PERMISSION_LINE.test(head)) return true;
   const isPair = (line: string): boolean => /^(?!\s*[-*] ).*:(?:\s|$)/.test(line);
   return isPair(first) && lines.every((line) => isPair(line) || /^[\s-]/.test(line));
 }
 
+const TITLE_AND_FENCE = /.*\n+(?:-{3,}|—+)[ \t]*\n/.source;
+const MISTYPED_FENCE = /(?:[-–—]|`{3}).*\n/.source;
+const FIELDS_AND_FENCE = /([a-z][\w-]*:[\s\S]*?)\n(?:-{2,}|[–—]+-?)[ \t]*(?:\n|$)/.source;
+const UNFENCED_FIELDS = new RegExp(`^(?:${TITLE_AND_FENCE}|${MISTYPED_FENCE})?${FIELDS_AND_FENCE}`);
+
 /** Read as body, a permission under a forgotten or mistyped fence, or under a title, would be absent. */
 function findMisplacedFields(text: string, start: number): Unreadable | undefined {
-  const top = text.slice(start, start + 16_384);
-  const block =
-    /^(?:.*\n+(?:-{3,}|—+)[ \t]*\n|(?:[-–—]+.*|`{3}.*)\n|(?=[a-z][\w-]*:))([a-z][\w-]*:[\s\S]*?)\n(?:-{2,}|[–—]+-?)[ \t]*(?:\n|$)/.exec(
-      top,
-    )?.[1];
+  const top = text.slice(start, start + LOOK_AHEAD);
+  const block = UNFENCED_FIELDS.exec(top)?.[1];
   const permission = block === undefined ? undefined : PERMISSION_LINE.exec(block)?.[1];
   if (permission === undefined) return undefined;
   const message = `"${permission}" is outside the frontmatter; the file must start with a --- line, right above its fields`;

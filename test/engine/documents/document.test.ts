@@ -83,6 +83,8 @@ describe('Markdown', () => {
     ['name: a\ntools: Read\n---\nBody\n', '1 error misplaced-frontmatter'],
     ['# Cook\n\n---\nname: a\ntools: Read\n---\n', '1 error misplaced-frontmatter'],
     ['—\nname: a\ntools: Read\n—\n', '1 error misplaced-frontmatter'],
+    ['---\ndescription: A\n---\nB\ntools: Read\n---\n', '3 error misplaced-frontmatter'],
+    ['---\ntools = ["Read"]\n---\n', '2 error stray-line'],
     ['---js\n{ name: (globalThis.ran = true) }\n---\n', '1 error frontmatter-language'],
     ['+++\ntools = ["Read"]\n+++\n', '1 error frontmatter-language'],
     ['---\nname: a\n<<<<<<< HEAD\ntools: Read\n=======\n>>>>>>> b\n---\n', '3 error conflict-markers'],
