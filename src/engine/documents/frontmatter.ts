@@ -35,10 +35,12 @@ export function findFrontmatter(text: string): Frontmatter | undefined {
 
 /** A rule in a description ends the frontmatter early, and leaves the last fields above a second fence. */
 function refuseEarlyEnd(text: string, { from, to, bodyStart }: Frontmatter): void {
-  const top = text.slice(bodyStart, bodyStart + LOOK_AHEAD);
+  const top = text.slice(bodyStart - 1, bodyStart + LOOK_AHEAD);
   const above = top.slice(0, top.indexOf('\n---') + 1);
   const permission = PERMISSION_LINE.exec(above.slice(above.lastIndexOf('\n\n') + 1))?.[1];
-  if (permission === undefined || above.includes('```') || PERMISSION_LINE.test(text.slice(from, to))) return;
+  if (permission === undefined || above.includes('```')) return;
+  const yaml = text.slice(from, to);
+  if (!/^description:/m.test(yaml) || PERMISSION_LINE.test(yaml)) return;
   const message = `the frontmatter ends here, before "${permission}"; remove this line or indent it`;
   throw new Unreadable(to, 'misplaced-frontmatter', message);
 }
