@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { defineCollection, type ItemOf } from '../../engine/views/collection.ts';
+import { DateText } from '../../engine/views/dates.ts';
+
+/** The group of a fact that lies directly in `memory/`. */
+export const DEFAULT_GROUP = 'notes';
+
+export const Fact = z
+  .object({
+    title: z.string().optional().describe('A few words to list it by.'),
+    about: z.array(z.string()).optional().describe('The people, places or things that it concerns.'),
+    tags: z.array(z.string()).optional().describe('Words to find it by.'),
+    importance: z.number().optional().describe('How much it matters; higher is more.'),
+    created: DateText.optional().describe('When it was learnt.'),
+    agent: z.string().optional().describe('The agent that remembered it. Set by the hub.'),
+    turn: z.string().optional().describe('The turn in which it was remembered. Set by the hub.'),
+  })
+  .describe('One thing that the team remembers. The body is the fact, and a bare sentence is a valid file.');
+
+export const facts = defineCollection({
+  glob: 'memory/**/*.md',
+  schema: Fact,
+  text: 'text',
+  search: { title: 2, about: 2, tags: 2, text: 1 },
+  lenient: ['title', 'about', 'tags', 'importance', 'created', 'agent', 'turn'],
+  derive: ({ id }) => ({ group: id.includes('/') ? id.slice(0, id.indexOf('/')) : DEFAULT_GROUP }),
+});
+
+export type Fact = ItemOf<typeof facts>;

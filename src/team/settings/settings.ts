@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { defineCollection } from '../../engine/views/collection.ts';
+import { TimeZone } from './time-zone.ts';
+
+export const SETTINGS_PATH = 'settings.json';
+export const FORMAT = 1;
+
+export const Settings = z
+  .object({
+    format: z
+      .int()
+      .refine((format) => format === FORMAT, {
+        error: `this version of Crewfold reads format ${FORMAT}, so update it if a newer one wrote the folder`,
+        params: { code: 'format-unknown' },
+      })
+      .default(FORMAT)
+      .describe("The version of the folder's layout."),
+    host: z
+      .looseObject({
+        device: z.string().describe("The host's device id."),
+        term: z.int().min(0).describe('Raised each time that another device takes over.'),
+      })
+      .optional()
+      .describe('The one device that runs turns, fires schedules and commits.'),
+    mainBot: z.string().optional().describe('The id of the main bot.'),
+    timezone: TimeZone.optional().describe(
+      "The team's time zone, such as `Europe/Berlin`. By default the host's.",
+    ),
+  })
+  .describe('What holds for the whole team, on every device.');
+
+export type Settings = z.output<typeof Settings>;
+
+/** Its one item has the id `settings`. */
+export const settings = defineCollection({ glob: SETTINGS_PATH, schema: Settings, search: [] });

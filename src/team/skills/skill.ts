@@ -1,0 +1,19 @@
+import { z } from 'zod';
+import { defineCollection, type ItemOf } from '../../engine/views/collection.ts';
+
+export const Skill = z
+  .object({
+    name: z.string().optional().describe('What the skill is called. Its id is the name of its folder.'),
+    description: z.string().optional().describe('What it does and when to load it.'),
+    'allowed-tools': z.array(z.string()).optional().describe('The tools that it needs.'),
+  })
+  .describe('Instructions that an agent loads when it needs them, in the Agent Skills format.');
+
+export const skills = defineCollection({
+  glob: 'skills/*/SKILL.md',
+  schema: Skill,
+  search: { id: 3, name: 3, description: 2, body: 1 },
+  lenient: ['name', 'description'],
+});
+
+export type Skill = ItemOf<typeof skills>;
