@@ -23,7 +23,7 @@ const POLL_MS = { working: 25, paused: 500 };
 export interface BranchEvents {
   /** The hub's branch is known for the first time, or has a new name. */
   named(branch: string): void;
-  /** Something happened in `.git`. */
+  /** Something may have happened in `.git`. */
   stirred(): void;
   resumed(): void;
   failed(error: unknown): void;
@@ -54,10 +54,9 @@ export class Branch {
   /** Events only make us look sooner. Every answer comes from the disk. */
   watch(): void {
     try {
-      this.watcher = watch(this.repository.gitDir, { persistent: false }, (_event, file) => {
-        this.look();
-        if (file !== 'index' && file !== 'index.lock') this.events.stirred();
-      }).on('error', () => this.watcher?.close());
+      this.watcher = watch(this.repository.gitDir, { persistent: false }, () => this.look()).on('error', () =>
+        this.watcher?.close(),
+      );
     } catch {
       // With no watches left in the system, the next commit still notices all that happened.
     }
@@ -136,6 +135,7 @@ export class Branch {
       const [paused, working] = [this.pauseReason() !== undefined, this.gitIsWorking()];
       const resumed = (this.wasPaused && !paused) || (this.wasWorking && !working);
       [this.wasPaused, this.wasWorking] = [paused, working];
+      this.events.stirred();
       if (resumed) this.events.resumed();
     } catch (error) {
       this.events.failed(error);

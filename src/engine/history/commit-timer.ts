@@ -24,7 +24,7 @@ export class CommitTimer {
   }
 
   edited(): void {
-    if (!this.running || (this.failures > 0 && this.timer)) return;
+    if (!this.running) return;
     this.firstEditAt ??= performance.now();
     this.set(Math.min(this.quietMs, this.firstEditAt + this.quietMs * MAX_PERIODS - performance.now()));
   }

@@ -30,6 +30,8 @@ export class Committer {
   private readonly landings: Landings;
   /** The tip that the folder was last known to agree with. Missing until the folder has been scanned. */
   private agreed: { tip: ObjectId | undefined } | 'unknown' | undefined;
+  /** For someone else's lock, or for the end of a pause. */
+  private indexWaits = false;
 
   constructor(private readonly parts: Parts) {
     this.landings = new Landings(parts.repository, parts.pending, parts.state);
@@ -58,6 +60,14 @@ export class Committer {
     const made = this.lane.run(() => this.commitNow(which));
     this.lane.run(() => this.followUp()).catch(this.parts.failed);
     return made;
+  }
+
+  /** Lets the index follow the moment that it can, before the user's next git command reads it. */
+  retryIndex(): void {
+    const { branch, failed } = this.parts;
+    if (!this.indexWaits || branch.foreignLock() || branch.pauseReason()) return;
+    this.indexWaits = false;
+    this.lane.run(() => this.followUp()).catch(failed);
   }
 
   idle(): Promise<void> {
@@ -99,7 +109,7 @@ export class Committer {
   private async catchUpWithGit(): Promise<ObjectId | undefined> {
     const { pending, branch, queue } = this.parts;
     const tentative = () =>
-      pending.open().flatMap(({ files }) => [...files.keys()].filter((path) => files.get(path)?.tentative));
+      pending.open().flatMap((group) => (group.tentative ? [...group.files.keys()] : []));
     let tip = branch.tip();
     if (this.agreesWith(tip) && branch.foreignLock() !== 'fresh' && tentative().length === 0) return tip;
 
@@ -171,8 +181,10 @@ export class Committer {
       if (!this.landings.indexIsBehind) return;
       // Whoever waits for the commit goes first.
       await setImmediate();
+      this.indexWaits = true;
       if (branch.pauseReason()) return;
       if (!(await this.lockIndex())) throw lockedOut(repository.indexPath);
+      this.indexWaits = false;
       await this.landings.updateIndex(branch.tip());
     } finally {
       repository.locks.release(repository.indexPath);

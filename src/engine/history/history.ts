@@ -71,9 +71,11 @@ export class History implements Follower {
       named: (name) => {
         if (commits) this.branchSaved = state.write(new Map([[BRANCH_KEY, name]])).catch(failed);
       },
-      stirred: () => this.timer.ensure(),
-      resumed: () => {
+      stirred: () => {
+        this.committer.retryIndex();
         this.timer.ensure();
+      },
+      resumed: () => {
         for (const listener of this.resumeListeners) listener();
       },
       failed,
@@ -107,8 +109,8 @@ export class History implements Follower {
   }
 
   follow(change: Change, batch: StateBatch): void {
-    const tentative = isHandEdit(change) && (this.gitIsWorking() || this.pauseReason() !== undefined);
-    this.pending.record(change, batch, tentative);
+    const duringGit = isHandEdit(change) && (this.gitIsWorking() || this.pauseReason() !== undefined);
+    this.pending.record(change, batch, duringGit);
     if (outsideTurns(change) || change.summary !== undefined) batch.onStored(() => this.timer.edited());
   }
 

@@ -1,6 +1,6 @@
+import { foldersAbove } from '../files/paths.ts';
 import type { ObjectId } from './git/object.ts';
 import type { CommitRecord } from './log-records.ts';
-import { foldersOf } from './pending.ts';
 
 /** A commit, and what a file was called in it. */
 export interface Touch {
@@ -44,7 +44,7 @@ export class Log {
     if (record.undoes !== undefined) this.byUndone.add(record.undoes, position);
     for (const path of record.paths) {
       this.byFile.add(path, position);
-      for (const folder of foldersOf(path)) this.byFolder.add(folder, position);
+      for (const folder of foldersAbove(path)) this.byFolder.add(folder, position);
     }
     if (record.renames) {
       const from = new Map(record.renames.map(([old, path]) => [path, old]));

@@ -1,5 +1,6 @@
 import { type Author, type Cause, type Change, type FileChange, USER } from '../changes/change.ts';
-import type { ContentHash, Version } from '../files/content.ts';
+import { type ContentHash, sameVersion, type Version } from '../files/content.ts';
+import { foldersAbove } from '../files/paths.ts';
 import type { StateBatch, StateStore } from '../state/state-store.ts';
 
 /** What one group did to one path, from its first change to its last. */
@@ -11,18 +12,20 @@ export interface PendingFile {
   readonly from?: string;
   /** One of the two paths of a rename. */
   readonly moved?: boolean;
-  /** It appeared while git was at work or on another branch, so it may be no edit at all. */
-  readonly tentative?: boolean;
 }
 
 /** The changes that become one commit. */
 export interface Group {
   readonly id: number;
   readonly cause: Cause;
+  /** It may be the work of a checkout and no edit at all, so only its net effect counts. */
+  readonly tentative: boolean;
   /** Its place in the line of commits. A group that has one is sealed, and takes no more changes. */
   order: number | undefined;
   readonly files: Map<string, PendingFile>;
 }
+
+type Header = Omit<Group, 'id' | 'files'>;
 
 const GROUPS = 'history/group/';
 const FILES = 'history/file/';
@@ -53,9 +56,9 @@ export class Pending {
 
   static async load(state: StateStore): Promise<Pending> {
     const pending = new Pending(state);
-    for (const [id, { cause, order }] of await state.entries<Pick<Group, 'cause' | 'order'>>(GROUPS)) {
-      pending.groups.set(Number(id), { id: Number(id), cause, order, files: new Map() });
-      pending.next = Math.max(pending.next, Number(id) + 1, (order ?? 0) + 1);
+    for (const [id, header] of await state.entries<Header>(GROUPS)) {
+      pending.groups.set(Number(id), { ...header, id: Number(id), files: new Map() });
+      pending.next = Math.max(pending.next, Number(id) + 1, (header.order ?? 0) + 1);
     }
     for (const [key, file] of await state.entries<PendingFile>(FILES)) {
       const slash = key.indexOf('/');
@@ -78,31 +81,34 @@ export class Pending {
     return [...this.groups.values()].filter((group) => group.order === undefined);
   }
 
-  /** Must run inside the queue. */
-  record(change: Change, batch: StateBatch, tentative = false): void {
+  /** Must run inside the queue. `duringGit`: a hand edit that was seen while git was at work or away. */
+  record(change: Change, batch: StateBatch, duringGit = false): void {
     const files = change.files.filter((file) => !file.leftOut);
     if (files.length === 0) return;
     const { author, summary, undoes } = change;
     const alone = summary !== undefined || undoes !== undefined;
-    const sources = new Set(files.flatMap((file) => file.from ?? []));
+    const open = this.open();
+    // The last files of a checkout can be seen after it has ended.
+    const tentative = duringGit || (isHandEdit(change) && open.some((group) => takesBack(group, files)));
     let own: Group | undefined;
-    for (const group of this.open()) {
-      const isOwn = sameAuthor(group.cause.author, author);
-      const joins =
-        isOwn && !alone && !files.some((file) => wouldHide(group.files.get(file.path), file, tentative));
-      if (joins) own = group;
+    for (const group of open) {
+      const isOwn = !alone && group.tentative === tentative && sameAuthor(group.cause.author, author);
+      if (isOwn && (tentative || !files.some((file) => wouldHide(group.files.get(file.path), file))))
+        own = group;
       // Sealing is safe even if this batch fails: it only ends a commit early.
-      else if (collides(group, files) || (isOwn && !alone)) this.seal(group);
+      else if (isOwn || collides(group, files)) this.seal(group);
     }
     const group = own ?? {
       id: this.next++,
       cause: { author, summary, undoes },
+      tentative,
       order: alone ? this.next++ : undefined,
       files: new Map(),
     };
-    if (!own) batch.put(GROUPS + group.id, { cause: group.cause, order: group.order });
+    if (!own) putHeader(group, batch);
     this.saveSeals(batch);
 
+    const sources = new Set(files.flatMap((file) => file.from ?? []));
     const updates = files.map(({ path, before, after, from }): [string, PendingFile] => {
       const earlier = group.files.get(path);
       const file: PendingFile = {
@@ -111,7 +117,6 @@ export class Pending {
         through: earlier?.after && [...(earlier.through ?? []), earlier.after.hash].slice(-MAX_THROUGH),
         from,
         moved: from !== undefined || sources.has(path),
-        tentative,
       };
       batch.put(`${FILES}${group.id}/${path}`, file);
       batch.put(`${BYTES}${group.id}/${path}`, after?.bytes);
@@ -131,7 +136,7 @@ export class Pending {
 
   saveSeals(batch: StateBatch): void {
     for (const group of this.unsaved) {
-      batch.put(GROUPS + group.id, { cause: group.cause, order: group.order });
+      putHeader(group, batch);
       batch.onStored(() => this.unsaved.delete(group));
     }
   }
@@ -155,10 +160,19 @@ export class Pending {
   }
 }
 
+function putHeader({ id, cause, tentative, order }: Group, batch: StateBatch): void {
+  batch.put(GROUPS + id, { cause, tentative, order } satisfies Header);
+}
+
+function takesBack({ tentative, files: held }: Group, files: readonly FileChange[]): boolean {
+  return (
+    tentative && files.some(({ path, after }) => held.has(path) && sameVersion(held.get(path)?.before, after))
+  );
+}
+
 /** Whether one commit for both would lose content that git never had, or turn a rename into a guess. */
-function wouldHide(earlier: PendingFile | undefined, file: FileChange, tentative: boolean): boolean {
-  if (!earlier || earlier.tentative) return false;
-  if (tentative && earlier.after) return true;
+function wouldHide(earlier: PendingFile | undefined, file: FileChange): boolean {
+  if (!earlier) return false;
   return earlier.moved === true || file.from !== undefined || (earlier.after !== undefined && !file.after);
 }
 
@@ -167,17 +181,9 @@ function collides(group: Group, files: readonly FileChange[]): boolean {
   if (files.some((file) => group.files.has(file.path))) return true;
   const added = new Set(files.filter((file) => !file.before).map((file) => file.path));
   if (added.size === 0) return false;
-  for (const path of added) if (foldersOf(path).some((folder) => group.files.has(folder))) return true;
+  for (const path of added) if (foldersAbove(path).some((folder) => group.files.has(folder))) return true;
   for (const [path, { after }] of group.files) {
-    if (!after && foldersOf(path).some((folder) => added.has(folder))) return true;
+    if (!after && foldersAbove(path).some((folder) => added.has(folder))) return true;
   }
   return false;
-}
-
-export function foldersOf(path: string): string[] {
-  const folders: string[] = [];
-  for (let slash = path.indexOf('/'); slash > 0; slash = path.indexOf('/', slash + 1)) {
-    folders.push(path.slice(0, slash));
-  }
-  return folders;
 }

@@ -1,6 +1,7 @@
 import type { ChangeQueue } from '../changes/change.ts';
 import { CrewfoldError } from '../errors.ts';
 import { type Content, hashOf } from '../files/content.ts';
+import { isWithin } from '../files/paths.ts';
 import { EMPTY_TREE, type ObjectId } from './git/object.ts';
 import type { Repository } from './git/repository.ts';
 import { Mode } from './git/tree.ts';
@@ -83,7 +84,7 @@ export class HistoryReader {
     const before = await treeAt(from);
     if (to === undefined) return patchesOf(this.sinceThen(before, within));
     const changed = [...differences(objects, before, await treeAt(to))];
-    return patchesOf(this.withContents(changed.filter((change) => isWithin(change.path, within))));
+    return patchesOf(this.withContents(changed.filter((change) => isWithin(within, change.path))));
   }
 
   async fileAt(path: string, at: string): Promise<Content | undefined> {
@@ -142,7 +143,7 @@ export class HistoryReader {
     const { repository, queue } = this;
     const then = new Map(Array.from(this.filesUnder(tree, within), ({ path, after }) => [path, after]));
     for (const path of new Set([...then.keys(), ...queue.files.keys()])) {
-      if (!isWithin(path, within)) continue;
+      if (!isWithin(within, path)) continue;
       if (
         repository.same(repository.versionOf(then.get(path)), queue.files.get(path)) ||
         queue.leavesOut(path)
@@ -164,9 +165,6 @@ export function tidyPath(path: string): string {
     `"${path}" is not in the data folder. Give a path such as agents/cook.md.`,
   );
 }
-
-const isWithin = (path: string, folder: string): boolean =>
-  folder === '' || path === folder || path.startsWith(`${folder}/`);
 
 function entryOf({ id, author, turn, paths, time, summary, device, undoes }: CommitRecord): LogEntry {
   return {

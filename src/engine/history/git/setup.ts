@@ -11,7 +11,8 @@ const UNUSUAL_CONFIG = /extensions|sparse|promisor|worktree|bare(?! = false)|fil
 
 /** Whether there is no repository, or only the start of one whose making was cut short. */
 export function isUnmade(gitDir: string): boolean {
-  if (statOf(gitDir)?.isFile() || statOf(join(gitDir, 'HEAD'))) return false;
+  if (statOf(gitDir)?.isFile() || ['HEAD', 'config'].every((name) => statOf(join(gitDir, name))))
+    return false;
   const objects = join(gitDir, 'objects');
   return namesIn(objects).every((name) => namesIn(join(objects, name)).length === 0);
 }
@@ -20,7 +21,7 @@ export async function makeRepository(gitdir: string, scratch: Scratch, branch: s
   const git = await loadIsomorphicGit();
   const fs = scratch.fileSystem;
   mkdirSync(gitdir, { recursive: true });
-  // isomorphic-git's own config suits a browser. HEAD is written after ours, and marks the repository as made.
+  // isomorphic-git's own config suits a browser, so we write ours. It exists only once the rest does.
   const config = {
     repositoryformatversion: 0,
     filemode: await keepsExecutableBit(scratch),
@@ -29,13 +30,10 @@ export async function makeRepository(gitdir: string, scratch: Scratch, branch: s
     ...(statOf(join(dirname(gitdir), '.GIT')) && { ignorecase: true }),
     ...(process.platform === 'darwin' && { precomposeunicode: true }),
   };
-  const text = `[core]\n${Object.entries(config)
-    .map(([key, value]) => `\t${key} = ${value}\n`)
-    .join('')}`;
+  const lines = Object.entries(config).map(([key, value]) => `\t${key} = ${value}\n`);
   remove(join(gitdir, 'config'));
-  const writeFile: typeof fs.promises.writeFile = (path, data) =>
-    fs.promises.writeFile(path, path.endsWith('config') ? text : data);
-  await git.init({ fs: { promises: { ...fs.promises, writeFile } }, gitdir, defaultBranch: branch });
+  await git.init({ fs, dir: dirname(gitdir), defaultBranch: branch, noConfig: true });
+  await scratch.replace(join(gitdir, 'config'), `[core]\n${lines.join('')}`);
   await flushFolder(dirname(gitdir));
 }
 
@@ -69,8 +67,10 @@ export async function inspect(gitdir: string, scratch: Scratch): Promise<{ fileM
   if (!UNUSUAL_CONFIG.test(readText(join(gitdir, 'config')) ?? '')) return { fileMode: true };
 
   const git = await loadIsomorphicGit();
-  const setting = async (path: string): Promise<unknown> =>
-    git.getConfig({ fs: scratch.fileSystem, gitdir, path });
+  const setting = async (path: string): Promise<string | undefined> =>
+    (await git.getConfig({ fs: scratch.fileSystem, gitdir, path }))?.toString().toLowerCase();
+  const isOn = async (path: string, byDefault = 'false') =>
+    /^(true|yes|on|1)$/.test((await setting(path)) ?? byDefault);
   const format = (await setting('extensions.objectformat')) ?? 'sha1';
   if (format !== 'sha1') throw unsupported(`uses ${format} object ids`, 'Use a SHA-1 repository');
   const refs = (await setting('extensions.refstorage')) ?? 'files';
@@ -80,12 +80,12 @@ export async function inspect(gitdir: string, scratch: Scratch): Promise<{ fileM
   if ((await setting('extensions.partialclone')) || (await setting('remote.origin.promisor'))) {
     throw unsupported('is a partial clone', 'Clone it without --filter');
   }
-  if ((await setting('core.bare')) === true || (await setting('core.worktree'))) {
+  if ((await isOn('core.bare')) || (await setting('core.worktree'))) {
     throw unsupported('is bare, or has its files elsewhere', 'Use a plain clone');
   }
   const sparse = /sparsecheckout\s*=\s*true/i.test(readText(join(gitdir, 'config.worktree')) ?? '');
-  if (sparse || String(await setting('core.sparsecheckout')) === 'true') {
+  if (sparse || (await isOn('core.sparsecheckout'))) {
     throw unsupported('is a sparse checkout', 'Run `git sparse-checkout disable`');
   }
-  return { fileMode: (await setting('core.filemode')) !== false };
+  return { fileMode: await isOn('core.filemode', 'true') };
 }

@@ -1,3 +1,4 @@
+import { pathFault } from '../../files/paths.ts';
 import { pacer } from '../pacing.ts';
 import { EMPTY_TREE, type ObjectId } from './object.ts';
 import type { ObjectWriter } from './object-writer.ts';
@@ -80,16 +81,11 @@ export async function editTree(
   return edit(root, files, true);
 }
 
-/** What macOS leaves out when it compares names. */
-const INVISIBLE = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
-const NAMES_GIT_FOLDER = /(^|[/\\])(\.git|git~1)[. ]*($|[/\\:])/i;
-const FOLDER_NAMED_LIKE_GIT_FILE =
-  /(^|[/\\])(\.gitmodules|\.gitattributes|gitmod~[1-4]|gitatt~[1-4])[. ]*\//i;
+const FOLDER_NAMED_LIKE_GIT_FILE = /(^|\/)(\.gitmodules|\.gitattributes|gitmod~[1-4]|gitatt~[1-4])[. ]*\//i;
 
 /** Whether `git fsck` accepts the path, and no submodule covers it. */
 export function canHold(source: TreeSource, root: ObjectId, path: string): boolean {
-  const visible = path.replace(INVISIBLE, '');
-  if (NAMES_GIT_FOLDER.test(visible) || FOLDER_NAMED_LIKE_GIT_FILE.test(visible)) return false;
+  if (pathFault(path) || FOLDER_NAMED_LIKE_GIT_FILE.test(path)) return false;
   let entry: Entry | undefined = { mode: Mode.folder, id: root };
   for (const name of path.split('/')) {
     if (entry?.mode !== Mode.folder) break;
