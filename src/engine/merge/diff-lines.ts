@@ -32,9 +32,10 @@ export class Lines {
 }
 
 /** Characters that one diff may split into words. Blocks beyond that are replaced whole. */
-const WORD_BUDGET = 1_000_000;
+const WORD_BUDGET = 600_000;
 const MAX_PAIRINGS = 2500;
 const MAX_PAIRED_LENGTH = 65_536;
+const MAX_CHANCE_WORDS = 2;
 
 /** Finds the changed lines first, and then the changed words inside them. */
 export function diffLines(base: Lines, side: Lines): Block[] {
@@ -90,7 +91,8 @@ export function diffLines(base: Lines, side: Lines): Block[] {
     // words for deleted that only changed line. A word that matches by chance adds an edit instead.
     const paired = byPairs(lines);
     const wordEdits = acrossLines.filter((span) => hasWords(changedText(span))).length;
-    const rewrapped = wordEdits <= paired.length && wordsRemoved(acrossLines) < wordsRemoved(paired);
+    const saved = wordsRemoved(paired) - wordsRemoved(acrossLines);
+    const rewrapped = saved > MAX_CHANCE_WORDS || (saved > 0 && wordEdits <= paired.length);
     return rewrapped ? acrossLines : paired;
   };
 

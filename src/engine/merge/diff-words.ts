@@ -1,8 +1,8 @@
 import { align } from './align.ts';
 import type { Budget } from './budget.ts';
-import { joinSpans, type Span, shifted, sizeOf, spanOver } from './span.ts';
+import { gapsAround, joinSpans, type Span, shifted, sizeOf, spanOver } from './span.ts';
 import { textSpans } from './text-spans.ts';
-import { type Token, tokensOf } from './words.ts';
+import { hasWords, type Token, tokensOf } from './words.ts';
 
 /** Longer passages are first cut down to the parts that differ, which needs no tokens. */
 const MAX_TOKENIZED = 32_768;
@@ -37,7 +37,7 @@ const endOf = (token: Token | undefined): number => (token ? token.at + token.te
 
 function tokenSpans(before: string, after: string): Span[] {
   const [old, fresh] = [tokensOf(before), tokensOf(after)];
-  const changed = align(
+  const changed = alignWordsFirst(
     old.map((token) => token.text),
     fresh.map((token) => token.text),
   );
@@ -52,6 +52,26 @@ function tokenSpans(before: string, after: string): Span[] {
     if (a !== b) spans.push(shifted(withoutSharedSpace(a, b), from, newFrom));
   }
   return spans;
+}
+
+/** Bullets and full stops are everywhere, and must never be matched at the cost of a word. */
+function alignWordsFirst(old: readonly string[], fresh: readonly string[]): Span[] {
+  const placesOfWords = (tokens: readonly string[]) =>
+    [...tokens.keys()].filter((at) => hasWords(tokens[at] ?? ''));
+  const [places, newPlaces] = [placesOfWords(old), placesOfWords(fresh)];
+  const changed = align(old.filter(hasWords), fresh.filter(hasWords));
+  const kept: [number, number][] = [];
+  for (let [i, j, next] = [0, 0, 0]; i < places.length; i++, j++) {
+    const skip = changed[next];
+    if (skip?.from === i) [i, j, next] = [skip.to, skip.newTo, next + 1];
+    const [at, newAt] = [places[i], newPlaces[j]];
+    if (at !== undefined && newAt !== undefined) kept.push([at, newAt]);
+  }
+  return gapsAround(spanOver(old, fresh), kept)
+    .filter((gap) => sizeOf(gap) > 0)
+    .flatMap(({ from, to, newFrom, newTo }) =>
+      align(old.slice(from, to), fresh.slice(newFrom, newTo)).map((span) => shifted(span, from, newFrom)),
+    );
 }
 
 function withoutSharedSpace(a: string, b: string): Span {

@@ -40,9 +40,12 @@ export function unframe(base: string, ours: string, theirs: string): Unframed {
     base: prepare(was),
     ours: prepare(a),
     theirs: prepare(b),
-    frame: (text) => mark + (open ? text.slice(0, text.endsWith('\r\n') ? -2 : -1) : text),
+    frame: (text) => mark + (open ? withoutLastLineEnd(text) : text),
   };
 }
+
+const withoutLastLineEnd = (text: string): string =>
+  text.endsWith('\n') ? text.slice(0, text.endsWith('\r\n') ? -2 : -1) : text;
 
 /** The line end that `side` gave to the whole file, if it changed that of any line. */
 function conversion(base: string, side: string): LineEnd | undefined {

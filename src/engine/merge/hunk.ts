@@ -14,7 +14,8 @@ export interface Hunk extends Span {
   readonly core: { readonly from: number; readonly to: number };
 }
 
-export function hunkOf(base: string, side: string, span: Span): Hunk {
+export function hunkOf(base: string, side: string, changed: Span): Hunk {
+  const span = fillsBlankLine(base, side, changed) ? withLineEnd(base, changed) : changed;
   const removed = base.slice(span.from, span.to);
   const text = side.slice(span.newFrom, span.newTo);
   const length = removed.trim().length;
@@ -34,6 +35,38 @@ export function hunkOf(base: string, side: string, span: Span): Hunk {
   };
 }
 
+/** Words typed on a blank line are a new line, and merge as one. */
+function fillsBlankLine(base: string, side: string, { from, to, newTo }: Span): boolean {
+  const end = base[to] === '\r' ? '\r\n' : '\n';
+  const blank = isLineStart(base, from) && isLineStart(base, to) && base.startsWith(end, to);
+  return blank && !isLineStart(side, newTo) && side.startsWith(end, newTo);
+}
+
+function withLineEnd(base: string, span: Span): Span {
+  const length = base[span.to] === '\r' ? 2 : 1;
+  return { ...span, to: span.to + length, newTo: span.newTo + length };
+}
+
 export const removesWords = (hunk: Hunk): boolean => hunk.core.from < hunk.core.to;
 
 export const isDeletion = (hunk: Hunk): boolean => hunk.text === '';
+
+/** The hunks of one side that touch or intersect a range of the base. */
+export function within(hunks: readonly Hunk[], from: number, to: number): Hunk[] {
+  return hunks.slice(
+    firstWhere(hunks, (hunk) => hunk.to >= from),
+    firstWhere(hunks, (hunk) => hunk.from > to),
+  );
+}
+
+/** Binary search: `holds` must be false up to some hunk and true from there on. */
+export function firstWhere(hunks: readonly Hunk[], holds: (hunk: Hunk) => boolean): number {
+  let [low, high] = [0, hunks.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    const hunk = hunks[middle];
+    if (hunk && holds(hunk)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

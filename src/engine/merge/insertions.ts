@@ -30,6 +30,15 @@ export function uniteLines(ours: string, theirs: string): string {
     .join('');
 }
 
+/** The lines of `text` without the records that `other` has too. */
+export function withoutRecordsOf(other: string, text: string): string {
+  const known = new Set(recordsOf(other).map((record) => record.key));
+  return recordsOf(text)
+    .filter((record) => !known.has(record.key) || !hasWords(record.text))
+    .map((record) => record.text)
+    .join('');
+}
+
 interface TextRecord {
   readonly text: string;
   /** Holds the heading above, since `ok` under two headings of a transcript is two messages. */
@@ -69,13 +78,4 @@ function recordsOf(text: string): TextRecord[] {
   record += blanks;
   close();
   return records;
-}
-
-/** How much of the end of `left` is whole lines that `right` starts with. */
-export function repeatedLines(left: string, right: string): number {
-  const first = right.slice(0, right.indexOf('\n') + 1);
-  const at = left.lastIndexOf(first);
-  const repeat = left.slice(at);
-  const matches = at >= 0 && (at === 0 || left[at - 1] === '\n') && right.startsWith(repeat);
-  return matches && hasWords(repeat) ? repeat.length : 0;
 }

@@ -1,4 +1,4 @@
-import type { Hunk } from './hunk.ts';
+import { firstWhere, type Hunk } from './hunk.ts';
 import { isLineStart } from './lines.ts';
 import { tokensOf } from './words.ts';
 
@@ -27,17 +27,6 @@ export function passageOf(
 }
 
 const shiftAfter = (hunk: Hunk | undefined): number => (hunk ? hunk.newTo - hunk.to : 0);
-
-function firstWhere(hunks: readonly Hunk[], holds: (hunk: Hunk) => boolean): number {
-  let [low, high] = [0, hunks.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    const hunk = hunks[middle];
-    if (hunk && holds(hunk)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
-}
 
 function leadOf(text: string, at: number): string {
   const lead = text.slice(Math.max(0, at - CONTEXT), at);

@@ -17,10 +17,10 @@ export function mergeProse(base: string, ours: string, theirs: string): Merged {
   const sideOf = (text: string) => {
     const lines = new Lines(text);
     const blocks = diffLines(baseLines, lines);
-    return { lines, blocks, hunks: blocks.flatMap((block) => block.hunks) };
+    return { text, lines, blocks, hunks: blocks.flatMap((block) => block.hunks) };
   };
   const [a, b] = [sideOf(ours), sideOf(theirs)];
-  const { accepted, clashes } = reconcile(a.hunks, b.hunks, contestedByMoves(baseLines, a, b));
+  const { accepted, clashes } = reconcile(base, a, b, contestedByMoves(baseLines, a, b));
 
   const ranges = clashes.map(rangeOf).sort((x, y) => x.from - y.from);
   const rest = ranges.splice(MAX_OVERLAPS - 1);

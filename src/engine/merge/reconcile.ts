@@ -1,6 +1,7 @@
-import { type Hunk, removesWords } from './hunk.ts';
-import { repeatedLines, uniteLines, uniteWords } from './insertions.ts';
-import { firstWordOf, relate } from './relation.ts';
+import { type Hunk, removesWords, within } from './hunk.ts';
+import { uniteLines, uniteWords, withoutRecordsOf } from './insertions.ts';
+import { lineStartOf } from './lines.ts';
+import { firstWordOf, type Relation, relate } from './relation.ts';
 
 /** Hunks of theirs that were left out, and the ones of ours that stand in their place. */
 export interface Clash {
@@ -8,42 +9,44 @@ export interface Clash {
   readonly theirs: Hunk[];
 }
 
+interface Side {
+  readonly text: string;
+  readonly hunks: readonly Hunk[];
+}
+
 /** Decides which hunks apply, in the order to apply them. Those in `contested` never do. */
 export function reconcile(
-  ours: readonly Hunk[],
-  theirs: readonly Hunk[],
+  base: string,
+  ours: Side,
+  theirs: Side,
   contested: ReadonlySet<Hunk>,
 ): { accepted: Hunk[]; clashes: Clash[] } {
-  const standing = new Map(ours.map((hunk) => [hunk, hunk]));
+  const standing = new Map(ours.hunks.map((hunk) => [hunk, hunk]));
   const taken: Hunk[] = [];
   const clashes: Clash[] = [];
 
-  let first = 0;
-  for (const hunk of theirs) {
-    while ((ours[first]?.to ?? Infinity) < hunk.from) first++;
-    let end = first;
-    while ((ours[end]?.from ?? Infinity) <= hunk.to) end++;
-    const near = ours.slice(first, end).map((other) => ({ other, relation: relate(other, hunk) }));
-    const those = (relation: string) => near.filter((n) => n.relation === relation).map((n) => n.other);
+  for (const hunk of theirs.hunks) {
+    const near = within(ours.hunks, hunk.from, hunk.to);
+    const relations = near.map((other) => relate(other, hunk));
+    const those = (relation: Relation) => near.filter((_, index) => relations[index] === relation);
 
     const rivals = those('clash');
     if (contested.has(hunk) || rivals.length > 0) {
-      if (!near.some(({ other }) => isSameAddition(other, hunk))) addClash(clashes, rivals, hunk);
+      if (!near.some((other) => isSameAddition(other, hunk))) addClash(clashes, rivals, hunk);
       continue;
     }
     if (those('ours-covers').length > 0) continue;
     for (const covered of those('theirs-covers')) standing.delete(covered);
 
     const [twin] = those('same-place');
+    const text = withoutRepeats(base, ours, hunk, (other) => other !== twin && standing.has(other));
     const current = twin && standing.get(twin);
     if (twin && current) {
       const unite = hunk.wholeLines ? uniteLines : uniteWords;
-      standing.set(twin, { ...current, text: unite(current.text, hunk.text) });
-      continue;
+      standing.set(twin, { ...current, text: unite(current.text, text) });
+    } else {
+      taken.push({ ...hunk, text });
     }
-    let { text } = hunk;
-    for (const other of those('apart')) text = withoutRepeat(other, { ...hunk, text });
-    taken.push(text === hunk.text ? hunk : { ...hunk, text });
   }
 
   // The sort is stable, so at one place ours comes first.
@@ -63,12 +66,24 @@ function addClash(clashes: Clash[], rivals: Hunk[], hunk: Hunk): void {
   }
 }
 
-/** Lines that both sides added may be, on one side, part of a rewrite of the neighbouring lines. */
-function withoutRepeat(ours: Hunk, theirs: Hunk): string {
-  const { text } = theirs;
-  if (!ours.wholeLines || !theirs.wholeLines || (removesWords(ours) && removesWords(theirs))) return text;
-  if (ours.to === theirs.from) return text.slice(repeatedLines(ours.text, text));
-  return theirs.to === ours.from ? text.slice(0, text.length - repeatedLines(text, ours.text)) : text;
+const MAX_BLANK_RUN = 64;
+
+/**
+ * Lines that both sides added do not always look alike to the two diffs: one may put them past a blank
+ * line, or take them for the rewrite of a neighbour. This is the text of `hunk` without those.
+ */
+function withoutRepeats(base: string, ours: Side, hunk: Hunk, counts: (other: Hunk) => boolean): string {
+  if (!hunk.wholeLines || hunk.text === '') return hunk.text;
+  const lead = base.slice(Math.max(0, hunk.from - MAX_BLANK_RUN), hunk.from);
+  const trail = base.slice(hunk.to, hunk.to + MAX_BLANK_RUN);
+  const from = hunk.from - (lead.length - lead.trimEnd().length);
+  const to = hunk.to + (trail.length - trail.trimStart().length);
+  const added = within(ours.hunks, from, to)
+    .filter((other) => counts(other) && other.text !== '' && !(removesWords(other) && removesWords(hunk)))
+    .map(({ newFrom, newTo }) =>
+      ours.text.slice(lineStartOf(ours.text, newFrom), ours.text.indexOf('\n', newTo - 1) + 1),
+    );
+  return added.length === 0 ? hunk.text : withoutRecordsOf(added.join(''), hunk.text);
 }
 
 /** At one place, new lines come first, then new words, then what replaces the words after them. */

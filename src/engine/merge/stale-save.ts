@@ -1,6 +1,6 @@
 import { diffLines, Lines } from './diff-lines.ts';
 import { unframe } from './framing.ts';
-import { type Hunk, removesWords } from './hunk.ts';
+import { type Hunk, removesWords, within } from './hunk.ts';
 import { lineStartOf, linesOf } from './lines.ts';
 import { commonPrefixLength, commonSuffixLength } from './text-spans.ts';
 import { hasWords, wordsOf } from './words.ts';
@@ -20,13 +20,7 @@ export function dropsWrite(earlier: string, written: string, save: string): bool
   if (write.length === 0) return false;
 
   const savedLines = new Set(edits.flatMap((edit) => linesOf(edit.text).map((line) => line.trim())));
-  let first = 0;
-  return write.every((hunk) => {
-    while ((edits[first]?.to ?? Infinity) < hunk.from - NEARBY) first++;
-    let end = first;
-    while ((edits[end]?.from ?? Infinity) <= hunk.to + NEARBY) end++;
-    return !isSeen(hunk, edits.slice(first, end), savedLines);
-  });
+  return !write.some((hunk) => isSeen(hunk, within(edits, hunk.from - NEARBY, hunk.to + NEARBY), savedLines));
 }
 
 /** An editor may add a blank line or two around what it keeps. */
