@@ -1,5 +1,6 @@
 import type { Nodes, Root } from 'mdast';
-import { readDocument } from './document.ts';
+import { splitFrontmatter } from './frontmatter.ts';
+import { normalize } from './lines.ts';
 
 /** A link as it is written, before it is looked up in the folder. */
 export interface WrittenLink {
@@ -18,11 +19,15 @@ export interface WrittenLink {
  */
 const MAX_STRETCH = 4096;
 const MAX_MARKS_IN_STRETCH = 500;
+const MAX_MARKS_IN_LINE = 1000;
+const MAX_LINE = 16 * 1024;
 const MAX_PARSED = 512 * 1024;
 const MAX_LINKS = 10_000;
 
 const LINK_MARK = /\]\(|\[\[|\]:/;
 const WIKILINK = /\[\[([^[\]|\n]{1,500})(?:\|([^[\]\n]{0,500}))?\]\]/g;
+const MARK = /[*_[\]>`<]|[-+.)] /g;
+const NESTED_TOO_DEEP = /^(?:\s*(?:>|[-+*]\s|\d+[.)]\s)){17}/;
 const FENCE = /^[\s>]*(?:[-+*] +|\d+[.)] +)?(`{3,}(?!.*`)|~{3,})(.*)/;
 
 let parser: Promise<(text: string) => Root> | undefined;
@@ -44,17 +49,16 @@ export function linkHints(text: string): string[] {
 /** Markdown links, images and `[[wikilinks]]` in the body, in order, and none that are in code. */
 export async function linksIn(text: string): Promise<WrittenLink[]> {
   if (!LINK_MARK.test(text)) return [];
-  const { body, bodyLine } = readDocument(text, 'markdown');
+  const { head, body } = splitFrontmatter(normalize(text));
+  const bodyLine = head.split('\n').length;
   parser ??= loadParser();
   const parse = await parser;
   const links: WrittenLink[] = [];
   let allowance = MAX_PARSED;
   for (const stretch of stretchesOf(body)) {
     if (!LINK_MARK.test(stretch.text)) continue;
-    const marks = stretch.text.match(/[*_[\]>`<]|[-+.)] /g)?.length ?? 0;
-    if (marks > MAX_MARKS_IN_STRETCH * 2) continue;
     // Dense markup costs the parser far more than its length says.
-    allowance -= stretch.text.length + (marks * marks) / 32;
+    allowance -= stretch.text.length + stretch.marks ** 2 / 32;
     if (allowance < 0 || links.length >= MAX_LINKS) break;
     collect(parse(stretch.text), stretch.text, bodyLine + stretch.linesBefore, links);
   }
@@ -62,7 +66,7 @@ export async function linksIn(text: string): Promise<WrittenLink[]> {
 }
 
 /** Cuts the text outside fenced code, between blocks where it can, and else between lines. */
-function* stretchesOf(body: string): Generator<{ text: string; linesBefore: number }> {
+function* stretchesOf(body: string): Generator<{ text: string; linesBefore: number; marks: number }> {
   let text = '';
   let linesBefore = 0;
   let marks = 0;
@@ -75,15 +79,20 @@ function* stretchesOf(body: string): Generator<{ text: string; linesBefore: numb
     else if (run?.startsWith(fence) && rest?.trim() === '') fence = undefined;
     const startsBlock = afterBlank && /^\S/.test(line);
     if (startsBlock || text.length + line.length > MAX_STRETCH || marks > MAX_MARKS_IN_STRETCH) {
-      yield { text, linesBefore };
+      yield { text, linesBefore, marks };
       [text, linesBefore, marks] = ['', index, 0];
     }
-    const kept = isCode ? '' : line.slice(0, MAX_STRETCH * 4);
-    text += `${text === '' && !startsBlock && index > 0 ? kept.trimStart() : kept}\n`;
-    marks += kept.match(/[*_[\]>`<]/g)?.length ?? 0;
+    const kept = isCode ? '' : line.slice(0, MAX_LINE);
+    const marksInLine = kept.match(MARK)?.length ?? 0;
+    if (marksInLine <= MAX_MARKS_IN_LINE && !NESTED_TOO_DEEP.test(kept)) {
+      // Cut off from its list, an indented line would be taken for code.
+      text += text === '' && index > 0 ? kept.trimStart() : kept;
+      marks += marksInLine;
+    }
+    text += '\n';
     afterBlank = line.trim() === '';
   }
-  yield { text, linesBefore };
+  yield { text, linesBefore, marks };
 }
 
 function collect(root: Root, source: string, firstLine: number, links: WrittenLink[]): void {

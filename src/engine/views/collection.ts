@@ -42,7 +42,7 @@ type BodyKey<Text extends string> = [Text] extends [never] ? 'body' : Text;
 
 /** A file as an item: its fields, with the body of a Markdown file, or the records of a JSON-lines file. */
 type Read<Glob extends string, F, Text extends string> = Item &
-  (Glob extends `${string}.${'jsonl' | 'ndjson'}`
+  (Glob extends `${string}.jsonl`
     ? { records: F[] }
     : Glob extends `${string}.${'md' | 'markdown'}`
       ? Without<F, keyof Item | BodyKey<Text>> & Record<BodyKey<Text>, string>

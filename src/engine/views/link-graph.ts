@@ -19,6 +19,8 @@ interface Known {
 }
 
 const CHUNK = 200;
+/** In place of hints that are too long or have escapes in them: the file may link anywhere. */
+const ANYTHING = '\0';
 const EXTERNAL = /^(?:[a-z][a-z\d+.-]*:|\/\/)/i;
 
 const fold = (text: string) => text.normalize('NFC').toLowerCase();
@@ -31,6 +33,7 @@ const stemOf = (path: string) =>
 /** Links between the folder's files. Nothing is read or parsed until someone asks. */
 export class LinkGraph {
   private readonly known = new Map<string, Known>();
+  private lastAnswer: Promise<unknown> = Promise.resolve();
   private pathsByStem: Map<string, string[]> | undefined;
 
   constructor(
@@ -44,25 +47,36 @@ export class LinkGraph {
     this.pathsByStem = undefined;
   }
 
-  async links(path: string): Promise<Link[]> {
-    if (!isMarkdown(path) || !this.files.has(path)) return [];
-    await this.learn([path], () => true);
-    return this.resolved(path);
+  links(path: string): Promise<Link[]> {
+    return this.inTurn(async () => {
+      if (!isMarkdown(path) || !this.files.has(path)) return [];
+      await this.learn([path], () => true);
+      return this.resolved(path);
+    });
   }
 
-  async backlinks(path: string): Promise<Link[]> {
+  backlinks(path: string): Promise<Link[]> {
     const stem = stemOf(path);
-    const mayLink = ({ hints }: Known) => hints.includes(stem) || hints.includes('\0');
-    const sources = [...this.files.keys()].filter(isMarkdown);
-    await this.learn(sources, mayLink);
-    return sources
-      .filter((source) => source !== path && this.known.get(source)?.links?.length)
-      .sort(inOrder)
-      .flatMap((source) =>
-        this.resolved(source)
-          .filter((link) => link.path === path)
-          .map((link) => ({ ...link, path: source })),
-      );
+    const mayLink = (known: Known | undefined) => known?.hints === ANYTHING || !!known?.hints.includes(stem);
+    return this.inTurn(async () => {
+      const sources = [...this.files.keys()].filter((source) => source !== path && isMarkdown(source));
+      await this.learn(sources, mayLink);
+      return sources
+        .filter((source) => mayLink(this.known.get(source)))
+        .sort(inOrder)
+        .flatMap((source) =>
+          this.resolved(source)
+            .filter((link) => link.path === path)
+            .map((link) => ({ ...link, path: source })),
+        );
+    });
+  }
+
+  /** One question at a time, so that none replaces what another has just parsed. */
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const answer = this.lastAnswer.then(work, work);
+    this.lastAnswer = answer;
+    return answer;
   }
 
   private async learn(paths: string[], needsLinks: (known: Known) => boolean): Promise<void> {
@@ -121,11 +135,10 @@ export class LinkGraph {
   }
 }
 
-/** A NUL stands for hints that cannot be trusted, and makes the file a candidate for every target. */
 function hintsIn(text: string): string {
   const hints = linkHints(text).join('\n');
-  if (hints.length > 4000 || /\\|&#?\w+;|[^\n]{1000}/.test(hints)) return '\0';
-  return fold(`${hints}${hints.includes('%') ? unescaped(hints) : ''}`);
+  if (hints.length > 4000 || /\\|&#?\w+;|[^\n]{1000}/.test(hints)) return ANYTHING;
+  return hints && fold(`${hints}\n${hints.includes('%') ? unescaped(hints) : ''}`);
 }
 
 function unescaped(text: string): string {

@@ -11,6 +11,8 @@ export interface Source {
   onTwice(path: KeyPath, earlier: string): void;
   /** An unknown key is one slip of the finger away from a field that is absent. */
   onNearMiss(path: KeyPath, field: string): void;
+  /** A list is written as `name: true` and `name: false`, and only what is switched on counts. */
+  onSwitches(path: KeyPath): void;
 }
 
 type Schema = z.core.$ZodType;
@@ -61,13 +63,21 @@ function loosenList(element: Schema, value: unknown, source: Source, path: KeyPa
   if (isEmpty(value)) return [];
   const ofNames = definitionOf(innermost(element)).type !== 'object';
   if (!Array.isArray(value)) {
-    if (isGroup(value)) return ofNames ? value : [loosen(element, value, source, path)];
+    if (isGroup(value))
+      return ofNames ? switchedOn(value, source, path) : [loosen(element, value, source, path)];
     const text = typeof value === 'string' ? value : (source.written(path) ?? String(value));
     return splitList(text).map((name) => loosen(element, name, source, path));
   }
   return value.flatMap((entry, index) =>
     isEmpty(entry) ? [] : [loosen(element, ofNames ? trimmed(entry) : entry, source, [...path, index])],
   );
+}
+
+/** OpenCode's agents list their tools this way. */
+function switchedOn(group: Record<string, unknown>, source: Source, path: KeyPath): unknown {
+  if (!Object.values(group).every((value) => typeof asBoolean(value) === 'boolean')) return group;
+  source.onSwitches(path);
+  return Object.keys(group).filter((name) => asBoolean(group[name]));
 }
 
 const trimmed = (value: unknown) => (typeof value === 'string' ? value.trim() : value);

@@ -11,6 +11,9 @@ import { type KeyPath, loosen } from './loosen.ts';
 /** More would bury the first ones, which are mostly the cause of the rest. */
 const MAX_PROBLEMS = 100;
 
+/** Whole on its line, and no mapping, alias or tag: `007`, `[draft]` or `Bash(git log: *)`. */
+const TYPED_AS_TEXT = /^(?:[\w+.-]+|\[[^"'[\]]*\]|\w+\([^()]*\))$/;
+
 export interface Reading {
   /** Absent exactly when one of the problems is an error. */
   item: Item | undefined;
@@ -81,6 +84,13 @@ function fieldsIn(typed: unknown, collection: Collection, place: Place, problems
 
   let meant = loosen(schema, typed, {
     written: place.written,
+    onSwitches: (path) =>
+      report(
+        path,
+        false,
+        'field-not-a-list',
+        `${nameOf(path)} has only the names set to true; write them as a list`,
+      ),
     onTwice: (path, earlier) =>
       report(
         path,
@@ -120,14 +130,14 @@ function placeIn(document: Document, text: string): Place {
   let lines: string[] | undefined;
   const lineOf = (path: KeyPath) => document.lineOf(asSpelt(document.fields, path));
   const written = (path: KeyPath) => {
-    const key = path.at(-1);
-    if (typeof key !== 'string') return undefined;
     lines ??= text.split(/\r\n?|\n/);
-    const [, name, value] =
-      /^\s*([^:]{1,100}):[ \t]+(\S.{0,1000})$/.exec(lines[lineOf(path) - 1] ?? '') ?? [];
-    const whole = name?.trim() === key ? value?.split(/[ \t]#/)[0]?.trim() : undefined;
-    // Only what is whole on its line and was surely typed as text: not a mapping, an alias or a tag.
-    return whole !== undefined && /^(?:[\w+.-]+|\[[^"'[\]]*\])$/.test(whole) ? whole : undefined;
+    const key = path.at(-1);
+    const opening = typeof key === 'number' ? '- ' : `${key}:`;
+    const line = lines[lineOf(path) - 1]?.trim() ?? '';
+    const value = line.startsWith(opening)
+      ? line.slice(opening.length).split(/\s#/, 1)[0]?.trim()
+      : undefined;
+    return value !== undefined && TYPED_AS_TEXT.test(value) ? value : undefined;
   };
   return { lineOf, written };
 }

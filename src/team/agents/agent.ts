@@ -54,7 +54,7 @@ export const agents = defineCollection({
   schema: Agent,
   search: { id: 3, name: 3, description: 2, body: 1 },
   // A bad value in any other field could grant more than was meant, so it makes the file unreadable.
-  lenient: ['name', 'description', 'model', 'effort', 'avatar', 'color'],
+  lenient: ['name', 'description', 'skills', 'model', 'effort', 'avatar', 'color'],
   check: (agent) => (agent.tools ? [] : Object.keys(agent).flatMap(mistakenForTools)),
 });
 

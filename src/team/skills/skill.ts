@@ -13,7 +13,7 @@ export const skills = defineCollection({
   glob: 'skills/*/SKILL.md',
   schema: Skill,
   search: { id: 3, name: 3, description: 2, body: 1 },
-  lenient: ['name', 'description'],
+  lenient: ['name', 'description', 'allowed-tools'],
 });
 
 export type Skill = ItemOf<typeof skills>;
