@@ -54,6 +54,8 @@ export interface Draft {
   /** Keeps the executable bit unless told otherwise. `from` names the path that the file was renamed from. */
   write(path: string, data: Uint8Array | string, options?: { executable?: boolean; from?: string }): void;
   remove(path: string): void;
+  /** Whether any file lies below the path, as this draft leaves things. */
+  isFolder(path: string): boolean;
   /** State that is stored together with the change, or not at all. */
   readonly batch: StateBatch;
 }
@@ -69,7 +71,7 @@ export interface ChangeQueue {
   /** Files that are left out for a reason that the user should hear of, or that cannot be written. */
   diagnostics(): Diagnostic[];
   addFollower(follower: Follower): void;
-  /** Takes in every save that the watcher has reported so far. */
+  /** Takes in every save so far: what the watcher has reported, or without a watcher what a scan finds. */
   settle(): Promise<void>;
   /**
    * Runs `work` in the queue, then applies its draft. If `work` throws, or the files cannot be written,

@@ -1,3 +1,4 @@
+import { formatOf } from '../documents/document.ts';
 import type { Content } from '../files/content.ts';
 import { mergeContent } from '../merge/merge.ts';
 import type { Author } from './change.ts';
@@ -9,15 +10,25 @@ export interface Combined {
   notes: Map<string, Content>;
 }
 
+interface Loser {
+  content: Content;
+  author: Author;
+}
+
 /** Merges two edits of one file. Where they overlap `winner` stays, and the loser's side becomes a note. */
-export function combine(
-  path: string,
-  base: Content | undefined,
-  winner: Content,
-  loser: { content: Content; author: Author },
-): Combined {
+export function combine(path: string, base: Content | undefined, winner: Content, loser: Loser): Combined {
   const { content, overlaps } = mergeContent(path, base, winner, loser.content);
   if (overlaps.length === 0) return { content, notes: new Map() };
   const other = mergeContent(path, base, loser.content, winner).content;
   return { content, notes: setAside({ kind: 'overlap', path, author: loser.author, kept: content, other }) };
+}
+
+/** For two files of one path that have no known past in common. Only appended records can be merged then. */
+export function combineWithoutBase(path: string, winner: Content, loser: Loser): Combined {
+  const eitherIsEmpty = winner.bytes.length === 0 || loser.content.bytes.length === 0;
+  if (eitherIsEmpty || winner.hash === loser.content.hash || formatOf(path) === 'jsonl') {
+    return combine(path, undefined, winner, loser);
+  }
+  const notes = setAside({ kind: 'overlap', path, author: loser.author, kept: winner, other: loser.content });
+  return { content: winner, notes };
 }

@@ -1,6 +1,6 @@
 import { CrewfoldError } from '../errors.ts';
 import { bytesOf, type Content, hashOf, sameVersion } from '../files/content.ts';
-import { checkedPath, foldersAbove } from '../files/paths.ts';
+import { checkedPath, foldersAbove, isWithin } from '../files/paths.ts';
 import { inMebibytes, MAX_FILE_BYTES } from '../limits.ts';
 import { StateBatch } from '../state/state-store.ts';
 import type { Draft, FileChange } from './change.ts';
@@ -21,6 +21,8 @@ export interface DraftSource {
 export class FolderDraft implements Draft {
   readonly batch = new StateBatch();
   private readonly writes = new Map<string, Write | undefined>();
+  /** Every folder that has been written into. */
+  private readonly folders = new Set<string>();
   private readonly befores = new Map<string, Content | undefined>();
 
   constructor(
@@ -44,10 +46,19 @@ export class FolderDraft implements Draft {
       throw new CrewfoldError('failed', 'file-too-large', message);
     }
     this.writes.set(checkedPath(path), { bytes, ...options });
+    for (const folder of foldersAbove(path)) this.folders.add(folder);
   }
 
   remove(path: string): void {
     this.writes.set(checkedPath(path), undefined);
+  }
+
+  isFolder(path: string): boolean {
+    const below = (at: string) => at !== path && isWithin(path, at) && this.exists(at);
+    return (
+      this.ledger.pathsWithin(path).some(below) ||
+      (this.folders.has(path) && [...this.writes.keys()].some(below))
+    );
   }
 
   /** What the draft changes. Throws if the folder cannot hold the result. */
@@ -74,12 +85,13 @@ export class FolderDraft implements Draft {
     return this.befores.get(path);
   }
 
+  private exists(path: string): boolean {
+    return this.writes.has(path) ? Boolean(this.writes.get(path)) : this.ledger.files.has(path);
+  }
+
   private checkRoom(path: string): void {
-    const exists = (at: string) =>
-      this.writes.has(at) ? Boolean(this.writes.get(at)) : this.ledger.files.has(at);
-    const clash = foldersAbove(path).find(exists) ?? this.ledger.pathsWithin(path).find(exists);
-    if (clash === undefined) return;
-    const message = `Cannot write ${path}: with ${clash}, a file and a folder would need the same name.`;
+    if (!this.isFolder(path) && !foldersAbove(path).some((above) => this.exists(above))) return;
+    const message = `Cannot write ${path}: a file and a folder would need the same name.`;
     throw new CrewfoldError('conflict', 'path-taken', message);
   }
 }

@@ -11,6 +11,7 @@ import { HALF_SAVE_MS, Intake } from './intake.ts';
 import { Ledger } from './ledger.ts';
 import { RecentWrites } from './recent-writes.ts';
 import { changeFrom } from './saves.ts';
+import { Serial } from './serial.ts';
 import { Watching } from './watching.ts';
 import { discard, WriteBack } from './write-back.ts';
 
@@ -34,7 +35,7 @@ export class Folder implements ChangeQueue {
   private readonly recent: RecentWrites;
   private readonly writeBack: WriteBack;
   private readonly watching: Watching;
-  private tail: Promise<unknown> = Promise.resolve();
+  private readonly queue = new Serial();
   /** The files of the draft in hand must keep the version that it read. */
   private held: ReadonlySet<string> = new Set();
   private trouble: Diagnostic | undefined;
@@ -70,8 +71,14 @@ export class Folder implements ChangeQueue {
     return this.ledger.contents(paths);
   }
 
-  isFolder(path: string): boolean {
-    return this.ledger.isFolder(path);
+  /** The files below a folder, at any depth. */
+  pathsWithin(folder: string): string[] {
+    return this.ledger.pathsWithin(folder);
+  }
+
+  /** Why the file at `path`, if there is one, is neither read nor written. */
+  refusal(path: string): string | undefined {
+    return this.survey.refusal(path);
   }
 
   leavesOut(path: string): boolean {
@@ -104,7 +111,7 @@ export class Folder implements ChangeQueue {
 
   async settle(): Promise<void> {
     await this.watching.caughtUp();
-    await this.drain().catch((error) => this.report(error));
+    await (this.watching.isOn ? this.drain() : this.rescan()).catch((error) => this.report(error));
   }
 
   /** The file as it is on disk at this moment. */
@@ -113,16 +120,14 @@ export class Folder implements ChangeQueue {
   }
 
   between<T>(work: () => T | Promise<T>): Promise<T> {
-    const result = this.tail.then(work);
-    this.tail = result.catch(() => {});
-    return result;
+    return this.queue.run(work);
   }
 
   change<T>(cause: Cause, work: (draft: Draft) => T | Promise<T>): Promise<T> {
     return this.between(async () => {
       const held = new Set<string>();
       const current = (path: string) => this.current(path).finally(() => held.add(path));
-      const draft = new FolderDraft({ current, refusal: (path) => this.survey.refusal(path) }, this.ledger);
+      const draft = new FolderDraft({ current, refusal: (path) => this.refusal(path) }, this.ledger);
       this.held = held;
       try {
         const result = await work(draft);
@@ -139,7 +144,6 @@ export class Folder implements ChangeQueue {
 
   /** Stops watching, and finishes what is under way. The state store stays open. */
   async close(): Promise<void> {
-    await this.settle();
     await this.watching.stop();
     await this.between(() => this.options.store.close());
     await this.between(() => {});

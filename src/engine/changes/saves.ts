@@ -1,5 +1,5 @@
 import { type Content, sameVersion } from '../files/content.ts';
-import { nameOf } from '../files/paths.ts';
+import { pairRenames } from '../files/renames.ts';
 import type { Sighting } from '../files/survey.ts';
 import { type FileChange, USER } from './change.ts';
 import { type Combined, combine } from './combine.ts';
@@ -26,28 +26,15 @@ function startsWith(bytes: Uint8Array, start: Uint8Array): boolean {
   return true;
 }
 
-/** Pairs each new file with a missing one of the same content, by preference one of the same name. */
-export function findRenames(saves: Save[], missing: Iterable<string>, ledger: Ledger): Map<string, string> {
-  const renames = new Map<string, string>();
+/** Which new files among the saves are missing files under another name. */
+export function findRenames(saves: Save[], missing: string[], ledger: Ledger): Map<string, string> {
   const created = saves.flatMap(({ path, seen, known }) =>
-    seen && seen !== 'left-out' && !known ? [{ path, hash: seen.hash }] : [],
+    typeof seen === 'object' && !known ? [{ path, hash: seen.hash }] : [],
   );
-  if (created.length === 0) return renames;
-  const free = new Set(missing);
-  for (const keyOf of [(hash: string, path: string) => `${hash}/${nameOf(path)}`, (hash: string) => hash]) {
-    const sources = new Map<string, string[]>();
-    for (const path of free) {
-      const key = keyOf(ledger.files.get(path)?.hash ?? '', path);
-      sources.get(key)?.push(path) ?? sources.set(key, [path]);
-    }
-    for (const { path, hash } of created) {
-      const from = renames.has(path) ? undefined : sources.get(keyOf(hash, path))?.pop();
-      if (from === undefined) continue;
-      renames.set(path, from);
-      free.delete(from);
-    }
-  }
-  return renames;
+  return pairRenames(
+    created,
+    missing.map((path) => ({ path, hash: ledger.files.get(path)?.hash ?? '' })),
+  );
 }
 
 /** Turns saves into a change. Each is merged from its base: what was last on this disk. */

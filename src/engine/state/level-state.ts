@@ -1,7 +1,6 @@
 import { ClassicLevel } from 'classic-level';
-import { createDecoder, readAny } from 'lib0/decoding';
-import { createEncoder, toUint8Array, writeAny } from 'lib0/encoding';
 import { CrewfoldError, codeOf, messageOf } from '../errors.ts';
+import { decode, encode } from './encoding.ts';
 import type { StateStore, StateWrites } from './state-store.ts';
 
 type Level = ClassicLevel<string, Uint8Array>;
@@ -76,14 +75,6 @@ export class LevelState implements StateStore {
     return this.reopening;
   }
 }
-
-function encode(value: unknown): Uint8Array {
-  const encoder = createEncoder();
-  writeAny(encoder, value as Parameters<typeof writeAny>[1]);
-  return toUint8Array(encoder);
-}
-
-const decode = <T>(bytes: Uint8Array): T => readAny(createDecoder(bytes));
 
 function stateError(location: string, error: unknown): CrewfoldError {
   const cause = error instanceof Error && error.cause ? error.cause : error;

@@ -1,0 +1,74 @@
+import type { StateBatch, StateStore } from '../../state/state-store.ts';
+import { FileDocs } from '../file-docs.ts';
+import type { Entry } from '../protocol.ts';
+
+export interface Row extends Entry {
+  /** For each device, its last batch that this row includes. A batch that comes again is not applied again. */
+  seen?: Record<string, number>;
+}
+
+const EPOCH = 'host/epoch';
+const ROW = 'host/row/';
+
+/** Gives each file a stable id, a path and an origin. File ids and revisions mean nothing in another epoch. */
+export class Catalog {
+  readonly docs: FileDocs;
+  /** In the order of their revisions. */
+  private readonly rows = new Map<string, Row>();
+  private readonly idsByPath = new Map<string, string>();
+  rev = 0;
+
+  private constructor(
+    state: StateStore,
+    readonly epoch: string,
+  ) {
+    this.docs = new FileDocs(state, 'host/doc/');
+  }
+
+  static async open(state: StateStore): Promise<Catalog> {
+    let epoch = await state.get<string>(EPOCH);
+    if (!epoch) {
+      epoch = crypto.randomUUID();
+      await state.write(new Map([[EPOCH, epoch]]));
+    }
+    const catalog = new Catalog(state, epoch);
+    catalog.index((await state.entries<Row>(ROW)).map(([, row]) => row));
+    return catalog;
+  }
+
+  get(id: string): Row | undefined {
+    return this.rows.get(id);
+  }
+
+  at(path: string): Row | undefined {
+    return this.rows.get(this.idsByPath.get(path) ?? '');
+  }
+
+  paths(): Iterable<string> {
+    return this.idsByPath.keys();
+  }
+
+  after(rev: number): Row[] {
+    return [...this.rows.values()].filter((row) => row.rev > rev);
+  }
+
+  store(rows: Row[], batch: StateBatch): void {
+    for (const row of rows) batch.put(ROW + row.id, row);
+    batch.onStored(() => this.index(rows));
+  }
+
+  private index(rows: Row[]): void {
+    for (const { id } of rows) {
+      const old = this.rows.get(id);
+      if (old?.file) this.idsByPath.delete(old.file.path);
+      this.rows.delete(id);
+    }
+    for (const row of rows.toSorted((a, b) => a.rev - b.rev)) {
+      this.rows.set(row.id, row);
+      if (row.file) this.idsByPath.set(row.file.path, row.id);
+      this.rev = Math.max(this.rev, row.rev);
+    }
+  }
+}
+
+export const entryOf = ({ id, rev, file }: Row): Entry => (file ? { id, rev, file } : { id, rev });

@@ -1,0 +1,255 @@
+import type { Author, Change, ChangeQueue, Follower } from '../../changes/change.ts';
+import { Serial } from '../../changes/serial.ts';
+import { messageOf } from '../../errors.ts';
+import { StateBatch, type StateStore } from '../../state/state-store.ts';
+import { eachThatCan } from '../attempts.ts';
+import {
+  type Batch,
+  inMessages,
+  type Link,
+  type News,
+  PROTOCOL,
+  parse,
+  protocolError,
+  type Refusal,
+  ReplicaMessage,
+  type Session,
+  type Want,
+} from '../protocol.ts';
+import { Catalog, entryOf } from './catalog.ts';
+import { missedChanges } from './catch-up.ts';
+import { Decision, type Verdict } from './decide.ts';
+import { Peer, withoutContent } from './peer.ts';
+import { Revision } from './revision.ts';
+
+export interface SyncHostOptions {
+  queue: ChangeQueue;
+  state: StateStore;
+  device: string;
+  /** The folder is not shared while git has put other files in it, or is briefly at work and may be about to. */
+  pause?: { reason(): string | undefined; isBrief(): boolean };
+}
+
+const RECHECK_MS = 50;
+
+/** Shares a folder with replicas. Open it after the folder's first scan. */
+export class SyncHost implements Follower {
+  private readonly peers = new Set<Peer>();
+  /** Authors of the changes whose rows this host writes itself. */
+  private readonly own = new WeakSet<Author>();
+  /** The folder has changed in ways that the catalog does not show yet. */
+  private behind = true;
+  private resuming: Promise<void> | undefined;
+  private closed = false;
+
+  private constructor(
+    private readonly options: SyncHostOptions,
+    private readonly catalog: Catalog,
+  ) {}
+
+  static async open(options: SyncHostOptions): Promise<SyncHost> {
+    const host = new SyncHost(options, await Catalog.open(options.state));
+    options.queue.addFollower(host);
+    void host.resume();
+    return host;
+  }
+
+  isConnected(device: string): boolean {
+    return [...this.peers].some((peer) => peer.device === device);
+  }
+
+  /** `device` has been authenticated by the caller. A fault closes this link and no other. */
+  connect(device: string, link: Link): Session {
+    const peer = new Peer(device, link);
+    const messages = new Serial();
+    this.peers.add(peer);
+    return {
+      receive: (bytes) => {
+        messages
+          .run(() => (this.peers.has(peer) ? this.handle(peer, parse(ReplicaMessage, bytes)) : undefined))
+          .catch((error) => {
+            this.peers.delete(peer);
+            void peer.send({ type: 'error', message: messageOf(error) }).then(() => link.close());
+          });
+      },
+      closed: () => this.peers.delete(peer),
+    };
+  }
+
+  async follow(change: Change, batch: StateBatch): Promise<void> {
+    if (this.own.has(change.author) || this.closed) return;
+    if (!this.isInStep()) return;
+    const revision = new Revision(this.catalog, batch);
+    await revision.follow(change.files);
+    const news = revision.finish();
+    batch.onStored(() => this.broadcast(news));
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    for (const peer of this.peers) peer.link.close();
+    this.peers.clear();
+    await this.resuming;
+  }
+
+  private async handle(peer: Peer, message: ReplicaMessage): Promise<void> {
+    if (message.type === 'hello') return this.welcome(peer, message);
+    if (!peer.current) throw protocolError('it came before the greeting');
+    if (message.type === 'ping') {
+      await this.options.queue.settle();
+      return this.inStep(peer, () => void peer.send({ type: 'current' }));
+    }
+    if (message.type === 'batches') return this.take(peer, message.batches);
+    for (const wants of inMessages(message.wants, ({ id }) => this.catalog.get(id)?.file?.size ?? 0)) {
+      await this.answer(peer, wants);
+    }
+  }
+
+  private async welcome(peer: Peer, hello: ReplicaMessage & { type: 'hello' }): Promise<void> {
+    if (hello.protocol !== PROTOCOL) {
+      const older = hello.protocol < PROTOCOL ? 'this device' : 'the host';
+      throw protocolError(`the two devices run different versions; update Crewfold on ${older}`);
+    }
+    const { epoch } = this.catalog;
+    void peer.send({ type: 'welcome', epoch, host: this.options.device });
+    await this.inStep(peer, () => {
+      void peer.tell(this.catalog.after(hello.epoch === epoch ? hello.cursor : 0).map(entryOf));
+      void peer.send({ type: 'current' });
+      peer.current = true;
+    });
+  }
+
+  private async answer(peer: Peer, wants: Want[]): Promise<void> {
+    let sent: Promise<void> | undefined;
+    await this.inStep(peer, async () => {
+      const news: News[] = [];
+      for (const want of wants) news.push(await this.contentFor(want));
+      sent = peer.tell(news);
+    });
+    await sent;
+  }
+
+  private async contentFor({ id, have, vector }: Want): Promise<News> {
+    const row = this.catalog.get(id);
+    if (!row) throw protocolError(`there is no file ${id}`);
+    const entry = { ...entryOf(row), answer: true };
+    if (!row.file) return entry;
+    if (row.file.edits === 0) {
+      const [content] = await this.options.queue.contents([row.file.path]);
+      return content?.hash === row.file.hash ? { ...entry, bytes: content.bytes } : entry;
+    }
+    if (have?.origin !== row.file.origin) return { ...entry, update: await this.catalog.docs.stored(id) };
+    const doc = await this.catalog.docs.take(id, row.file, undefined);
+    return { ...entry, update: doc?.since(vector), onto: have };
+  }
+
+  private async take(peer: Peer, batches: Batch[]): Promise<void> {
+    if (new Set(batches.map(({ id }) => id)).size < batches.length)
+      throw protocolError('it names a file twice');
+    const refusals: Refusal[] = [];
+    await eachThatCan(
+      batches,
+      async (some) => {
+        let verdicts: Map<Batch, Verdict> | undefined;
+        while (!verdicts && (await this.resumed(peer))) verdicts = await this.decide(peer, some);
+        for (const [{ id, seq }, verdict] of verdicts ?? [])
+          if (verdict === 'resend') refusals.push({ id, seq });
+      },
+      ({ id, seq }, error) => refusals.push({ id, seq, reason: messageOf(error) }),
+    );
+    if (refusals.length > 0) await peer.send({ type: 'refused', refusals });
+  }
+
+  private decide(peer: Peer, batches: Batch[]): Promise<Map<Batch, Verdict> | undefined> {
+    const author = { name: 'user', device: peer.device };
+    this.own.add(author);
+    return this.options.queue.change({ author }, async (draft) => {
+      const decision = new Decision(this.options.queue, this.catalog, draft, author);
+      if (this.peers.has(peer) && this.isInStep()) await decision.read(batches);
+      if (!this.peers.has(peer) || !this.isInStep()) return undefined;
+      const revision = new Revision(this.catalog, draft.batch);
+      await decision.decide(batches, revision);
+      const news = revision.finish();
+      const answered = new Map(
+        [...decision.verdicts].map(([{ id, seq }, verdict]) => [id, { seq, verdict }]),
+      );
+      const acknowledged = (item: News): News => {
+        const { seq, verdict = 'resend' } = answered.get(item.id) ?? {};
+        return verdict === 'resend'
+          ? item
+          : { ...withoutContent(item), ack: seq, exact: verdict === 'exact' };
+      };
+      draft.batch.onStored(() => {
+        this.broadcast(news, peer);
+        void peer.tell(news.map(acknowledged));
+      });
+      return decision.verdicts;
+    });
+  }
+
+  private broadcast(news: News[], except?: Peer): void {
+    for (const peer of this.peers) {
+      if (peer.current && peer !== except) void peer.tell(peer.isSlow ? news.map(withoutContent) : news);
+    }
+  }
+
+  private get isPaused(): boolean {
+    return Boolean(this.options.pause?.isBrief() || this.options.pause?.reason());
+  }
+
+  /** Whether the catalog shows the folder. If not, catching up has been started. */
+  private isInStep(): boolean {
+    if (!this.behind && !this.isPaused) return true;
+    this.behind = true;
+    void this.resume();
+    return false;
+  }
+
+  /** Runs `work` between two changes, at a moment when the catalog shows the folder. */
+  private async inStep(peer: Peer, work: () => void | Promise<void>): Promise<void> {
+    let done = false;
+    while (!done && (await this.resumed(peer))) {
+      await this.options.queue.between(async () => {
+        done = this.isInStep();
+        if (done) await work();
+      });
+    }
+  }
+
+  private async resumed(peer: Peer): Promise<boolean> {
+    if (!this.isInStep()) {
+      void peer.send({ type: 'paused', reason: this.options.pause?.reason() });
+      await this.resume();
+      void peer.send({ type: 'paused' });
+    }
+    return this.peers.has(peer);
+  }
+
+  private resume(): Promise<void> {
+    this.resuming ??= (async () => {
+      do {
+        if (!this.isPaused) {
+          await this.options.queue.settle();
+          // A failure here is the state's, which the folder reports; the next round tries again.
+          await this.options.queue.between(() => this.catchUp()).catch(() => {});
+        }
+        if (this.behind) await new Promise((resolve) => setTimeout(resolve, RECHECK_MS));
+      } while (this.behind && !this.closed);
+      this.resuming = undefined;
+    })();
+    return this.resuming;
+  }
+
+  private async catchUp(): Promise<void> {
+    if (this.closed || this.isPaused) return;
+    for await (const files of missedChanges(this.options.queue, this.catalog)) {
+      const batch = new StateBatch();
+      const revision = new Revision(this.catalog, batch);
+      await revision.follow(files);
+      const news = revision.finish();
+      await batch.store(this.options.state);
+      this.broadcast(news);
+    }
+    this.behind = false;
+  }
+}

@@ -1,0 +1,150 @@
+import { type ChangeQueue, USER } from '../../changes/change.ts';
+import type { Diagnostic } from '../../diagnostic.ts';
+import { messageOf } from '../../errors.ts';
+import { eachThatCan } from '../attempts.ts';
+import { HostMessage, type Link, PROTOCOL, parse, type Session, send } from '../protocol.ts';
+import { Incoming } from './incoming.ts';
+import { Outgoing } from './outgoing.ts';
+import type { Tracking } from './tracking.ts';
+
+const RETRY_MS = 3000;
+
+export interface ReplicaProgress {
+  /** Files whose news has not been applied yet. */
+  receiving: number;
+  /** Everything that can be sent or applied has been. */
+  settled: boolean;
+  /** Why the host shares nothing for now. */
+  paused?: string;
+  /** Why this connection ended. */
+  error?: string;
+}
+
+/** One connection of a replica to its host. Whatever it leaves undone, the next one finds in `Tracking`. */
+export class SyncReplica implements Session {
+  readonly progress: ReplicaProgress = { receiving: 0, settled: false };
+  private readonly outgoing: Outgoing;
+  private incoming: Incoming;
+  private readonly messages: Uint8Array[] = [];
+  private readonly retryTimer = setInterval(() => this.retry(), RETRY_MS);
+  private host = '';
+  private current = false;
+  /** The greeting and each ping await a `current`. */
+  private unanswered = 1;
+  private open = true;
+  private due = false;
+  private working: Promise<void> | undefined;
+
+  constructor(
+    private readonly queue: ChangeQueue,
+    private readonly tracking: Tracking,
+    private readonly link: Link,
+    private readonly onProgress: () => void = () => {},
+  ) {
+    this.outgoing = new Outgoing(queue, tracking);
+    this.incoming = new Incoming(queue, tracking);
+    tracking.onChange = () => this.wake();
+    void send(link, { type: 'hello', protocol: PROTOCOL, ...tracking.position });
+  }
+
+  diagnostics(): Diagnostic[] {
+    return [...this.outgoing.diagnostics(), ...this.incoming.diagnostics()];
+  }
+
+  receive(bytes: Uint8Array): void {
+    this.messages.push(bytes);
+    this.wake();
+  }
+
+  /** Unsettles this connection until everything that the host has by now has arrived. */
+  ping(): void {
+    this.unanswered++;
+    this.progress.settled = false;
+    void send(this.link, { type: 'ping' });
+  }
+
+  closed(): void {
+    this.open = false;
+    clearInterval(this.retryTimer);
+  }
+
+  /** After `closed`, resolves once this connection has stopped touching the folder. */
+  async finished(): Promise<void> {
+    await this.working;
+  }
+
+  private retry(): void {
+    if ([this.outgoing.retry(), this.incoming.retry()].includes(true)) this.wake();
+  }
+
+  private wake(): void {
+    this.due = true;
+    this.progress.settled = false;
+    if (this.open) this.working ??= this.work();
+  }
+
+  private async work(): Promise<void> {
+    try {
+      await Promise.resolve();
+      while (this.due || this.messages.length > 0) {
+        this.due = false;
+        const message = this.messages.shift();
+        if (message) await this.handle(parse(HostMessage, message));
+        if (this.current && this.open) await this.step();
+        this.progress.receiving = this.incoming.size;
+        this.onProgress();
+      }
+      this.progress.settled =
+        this.open && this.unanswered === 0 && !this.outgoing.isBusy && !this.incoming.isBusy;
+    } catch (error) {
+      this.progress.error = messageOf(error);
+      this.closed();
+      this.link.close();
+    }
+    this.working = undefined;
+    this.onProgress();
+  }
+
+  private async handle(message: HostMessage): Promise<void> {
+    if (message.type === 'error') throw new Error(message.message);
+    if (message.type === 'paused') this.progress.paused = message.reason;
+    else if (message.type === 'current') {
+      this.current = true;
+      this.unanswered--;
+    } else if (message.type === 'welcome') {
+      this.host = message.host;
+      await this.queue.between(() => this.tracking.enter(message.epoch));
+      this.incoming = new Incoming(this.queue, this.tracking);
+    } else {
+      await this.queue.change({ author: USER }, async ({ batch }) => {
+        if (message.type === 'refused')
+          for (const refusal of message.refusals) this.outgoing.refuse(refusal, batch);
+        for (const news of message.type === 'news' ? message.news : []) {
+          if (news.ack !== undefined) await this.outgoing.acknowledge(news, batch);
+          this.incoming.add(news);
+        }
+      });
+    }
+  }
+
+  private async step(): Promise<void> {
+    await this.queue.change({ author: USER }, ({ batch }) => this.incoming.adopt(batch));
+    const wants = await this.queue.between(() => this.incoming.nextWants());
+    if (wants.length > 0) void send(this.link, { type: 'want', wants });
+
+    const author = { name: USER.name, device: this.host };
+    this.tracking.own.add(author);
+    const ready = this.incoming.ready();
+    await eachThatCan(
+      ready,
+      (news) => this.queue.change({ author }, (draft) => this.incoming.apply(news, draft)),
+      (news, error) => this.incoming.fail(news, error),
+    );
+
+    const batches = await this.queue.change({ author: USER }, ({ batch }) =>
+      this.outgoing.next(batch, (id) => this.incoming.has(id)),
+    );
+    if (batches.length > 0) void send(this.link, { type: 'batches', batches });
+    if (ready.length > 0 || batches.length > 0) this.due = true;
+  }
+}
