@@ -1,0 +1,116 @@
+import { join } from 'node:path';
+import { USER } from './changes/change.ts';
+import { Folder } from './changes/folder.ts';
+import type { Diagnostic } from './diagnostic.ts';
+import { DiskStore } from './files/disk-store.ts';
+import type { History, HistoryOptions } from './history/history.ts';
+import { setFields } from './set-fields.ts';
+import { type Cache, noCache } from './state/cache.ts';
+import { diskCache } from './state/disk-cache.ts';
+import { LevelState } from './state/level-state.ts';
+import { MemoryState } from './state/memory-state.ts';
+import type { StateStore } from './state/state-store.ts';
+import type { Collection } from './views/collection.ts';
+import { Views } from './views/views.ts';
+
+/** The bundler names this file after its content, so no build uses a cache that another made. */
+const BUILD = import.meta.url;
+
+export interface OpenOptions<C> {
+  collections: C;
+  /**
+   * A folder outside this one, for state and caches. It makes restarts quick and changes safe across a
+   * crash, and only one process can have it open. Without it, everything is kept in memory.
+   */
+  state?: string | { store: StateStore; cache: Cache };
+  /** Whether saves are taken in as they happen. On by default; when off, `settle` scans for them. */
+  watch?: boolean;
+  /** Whether to commit every change to a git repository in the folder. Off by default. */
+  history?: boolean | Partial<Pick<HistoryOptions, 'device' | 'commits' | 'isRecord' | 'onError'>>;
+  /** Writes nothing in the folder. */
+  readOnly?: boolean;
+  /** Folders that stay when their last file is removed. */
+  keptFolders?: readonly string[];
+  /** For followers that must see the changes made while the folder was closed. */
+  beforeScan?: (queue: Folder) => void | Promise<void>;
+  onProgress?: (filesRead: number, files: number) => void;
+}
+
+export interface OpenFolder<C extends Record<string, Collection>> {
+  /** Every write goes through here. */
+  readonly queue: Folder;
+  readonly views: Views<C>;
+  readonly history: History | undefined;
+  /** Patches fields of one file, and returns its warnings. A key may be a dotted path; `undefined` removes it. */
+  set(path: string, fields: Record<string, unknown>): Promise<Diagnostic[]>;
+  /** Takes in every save made so far. */
+  settle(): Promise<void>;
+  /** Everything that is wrong with any file. */
+  check(): Diagnostic[];
+  close(): Promise<void>;
+}
+
+/** Opens a folder as a database. Resolves once the views show everything that is in it. */
+export async function openFolder<C extends Record<string, Collection>>(
+  root: string,
+  options: OpenOptions<C>,
+): Promise<OpenFolder<C>> {
+  const { collections, readOnly = false, watch = true, keptFolders, onProgress } = options;
+  const store = new DiskStore(root, { keptFolders, sweeps: !readOnly });
+  const { store: state, cache } = await openState(options.state);
+  let history: History | undefined;
+  const savesAreExact = () => Boolean(history?.gitIsWorking() || history?.pauseReason());
+  const queue = await Folder.open({ store, state, readOnly, savesAreExact });
+  const close = async () => {
+    await queue.close();
+    await history?.close();
+    if (typeof options.state !== 'object') await state.close();
+  };
+
+  try {
+    if (options.history) {
+      const { History } = await import('./history/history.ts');
+      const chosen = options.history === true ? {} : options.history;
+      history = await History.open({
+        root,
+        queue,
+        state,
+        cache,
+        device: 'local',
+        commits: !readOnly,
+        ...chosen,
+      });
+      queue.addFollower(history);
+    }
+    const earlierVersions = history?.earlierVersions.bind(history);
+    const views = await Views.open({ collections, queue, state, cache, earlierVersions, build: BUILD });
+    await options.beforeScan?.(queue);
+    await (watch ? queue.watch(onProgress) : queue.rescan(onProgress));
+    await history?.start();
+    return {
+      queue,
+      views,
+      history,
+      set: (path, fields) => setFields(queue, views, USER, path, fields),
+      settle: () => queue.settle(),
+      check: () => [...queue.diagnostics(), ...views.diagnostics()].sort(byPlace),
+      async close() {
+        if (watch) await queue.settle();
+        await close();
+        await views.saveCache();
+      },
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function openState(state: OpenOptions<unknown>['state']): Promise<{ store: StateStore; cache: Cache }> {
+  if (typeof state === 'object') return state;
+  if (state === undefined) return { store: new MemoryState(), cache: noCache };
+  return { store: await LevelState.open(join(state, 'db')), cache: diskCache(join(state, 'cache')) };
+}
+
+const byPlace = (a: Diagnostic, b: Diagnostic) =>
+  a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1;
