@@ -1,0 +1,72 @@
+import { once } from 'node:events';
+import { readAdvert } from '../device/advert.ts';
+import type { Location } from '../device/location.ts';
+import { CrewfoldError } from '../engine/errors.ts';
+import { actions } from '../hub/actions/actions.ts';
+import type { HubOptions } from '../hub/hub.ts';
+import { Owner } from '../hub/owner.ts';
+import { collections } from '../team/collections.ts';
+import { type Request, whenFree } from './door.ts';
+import { counted, print, progress, tell } from './terminal.ts';
+
+function open(location: Location, mode: HubOptions['mode'], claim?: Request['claim']) {
+  const onProgress = (read: number, files: number) =>
+    progress(`Reading the folder: ${counted(files - read, 'file')} left`);
+  return Owner.open({ location, mode, claim, env: process.env, onProgress, warn: tell });
+}
+
+/** The first signal ends things in order; a second one, at once, which loses nothing either. */
+function stopOnSignal(stop: () => void): void {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, stop);
+}
+
+/** Opens the folder for one request. Resolves to `undefined` while another process has it. */
+export async function performHere(
+  location: Location,
+  request: Request,
+): Promise<{ result: unknown } | undefined> {
+  const { method, route, input = {}, emit, claim } = request;
+  const action = actions.find((action) => action.method === method && action.route === route);
+  if (!action) {
+    const message = `There is no collection "${route}". Use one of: ${Object.keys(collections).join(', ')}.`;
+    throw new CrewfoldError('usage', 'unknown-collection', message);
+  }
+  const owner = await open(location, method === 'GET' && !claim ? 'read' : 'write', claim);
+  if (!owner) return undefined;
+  stopOnSignal(() => owner.stop());
+  let stopListening: (() => Promise<void>) | undefined;
+  try {
+    if (emit) stopListening = await (await import('../server/listen.ts')).listen(owner);
+    const call = { caller: { kind: 'owner' }, signal: owner.signal, emit, fresh: true } as const;
+    return { result: await owner.perform(action, input, call) };
+  } finally {
+    if (emit) await (await owner.hub()).team.settle();
+    await owner.close().finally(stopListening);
+  }
+}
+
+/** Runs the hub until it is told to stop. */
+export async function serve(location: Location, port: number | undefined): Promise<void> {
+  const stopped = new AbortController();
+  const server = import('../server/listen.ts');
+  const owner = await whenFree(async () => {
+    const owner = await open(location, 'serve', 'init');
+    const running = owner ? undefined : readAdvert(location);
+    if (!running?.serving) return owner;
+    const message = `A hub is already running on ${location.root}, at ${running.origin} (process ${running.pid}).`;
+    throw new CrewfoldError('conflict', 'locked', message);
+  });
+  stopOnSignal(() => stopped.abort());
+  let stopListening: (() => Promise<void>) | undefined;
+  try {
+    stopListening = await (await server).listen(owner, port);
+    const hub = await owner.hub();
+    print(`ready ${owner.origin}`);
+    tell(`The ${hub.role} is running on ${location.root}. Stop it with Ctrl+C.`);
+    for (const note of [hub.idleReason, hub.paused]) if (note) tell(note);
+    if (!stopped.signal.aborted) await once(stopped.signal, 'abort');
+  } finally {
+    owner.stop();
+    await owner.close().finally(stopListening);
+  }
+}

@@ -1,0 +1,68 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { LowSync } from 'lowdb';
+import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
+import { BrainSettings } from '../brains/settings.ts';
+import { CrewfoldError } from '../engine/errors.ts';
+import { diskError } from '../engine/files/disk-errors.ts';
+import type { Location } from './location.ts';
+
+const DeviceData = z.looseObject({
+  format: z.literal(1).default(1),
+  /** The host with the highest term seen. No edit to `settings.json` moves it. */
+  host: z.object({ device: z.string(), term: z.int() }).optional(),
+  /** Set on a replica: where its host answers. */
+  link: z.object({ origin: z.string(), token: z.string(), device: z.string(), name: z.string() }).optional(),
+  /** The port last served on, so that replicas find the hub again. */
+  port: z.int().optional(),
+  token: z.string().optional(),
+  brains: z.array(BrainSettings).default([]),
+  replicas: z.array(z.object({ id: z.string(), name: z.string(), tokenHash: z.string() })).default([]),
+  invitations: z.array(z.object({ codeHash: z.string(), expires: z.number() })).default([]),
+});
+export type DeviceData = z.infer<typeof DeviceData>;
+
+/** What belongs to this device alone. Only the process that owns the folder opens it. */
+export class Device {
+  readonly id: string;
+  private readonly db: LowSync<DeviceData>;
+
+  constructor(location: Location) {
+    const file = join(location.state, 'device.json');
+    this.id = location.device;
+    this.db = new LowSync(
+      { read: () => read(file), write: (data) => write(file, data) },
+      DeviceData.parse({}),
+    );
+    this.db.read();
+  }
+
+  get data(): Readonly<DeviceData> {
+    return this.db.data;
+  }
+
+  /** On disk when it returns. If it throws, nothing has changed. */
+  update(changes: Partial<DeviceData>): void {
+    const data = { ...this.db.data, ...changes };
+    this.db.adapter.write(data);
+    this.db.data = data;
+  }
+}
+
+function read(file: string): DeviceData | null {
+  try {
+    return existsSync(file) ? DeviceData.parse(JSON.parse(readFileSync(file, 'utf8'))) : null;
+  } catch {
+    const message = `${file} is damaged, or from a newer Crewfold. Deleting it loses no content, only this device's brains and pairings.`;
+    throw new CrewfoldError('failed', 'state-error', message);
+  }
+}
+
+function write(file: string, data: DeviceData): void {
+  try {
+    writeFileAtomic.sync(file, `${JSON.stringify(data, null, 2)}\n`, { mode: 0o600 });
+  } catch (error) {
+    throw diskError('write', file, error);
+  }
+}

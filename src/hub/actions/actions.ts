@@ -1,0 +1,18 @@
+import type { z } from 'zod';
+import type { Action } from './action.ts';
+import { status, takeHost, token } from './devices.ts';
+import { check, collectionActions, links, search, set } from './files.ts';
+import { diff, history, restore, show, undo } from './history.ts';
+import { join, pair, redeem } from './pairing.ts';
+import { addBrain, listBrains, removeBrain, say } from './turns.ts';
+
+const named = {
+  ...{ search, check, links, set },
+  ...{ history, show, diff, undo, restore },
+  ...{ say, listBrains, addBrain, removeBrain },
+  ...{ status, takeHost, token, pair, redeem, join },
+};
+
+export const actions: readonly Action[] = [...collectionActions, ...Object.values(named)];
+
+export type ResultOf<Name extends keyof typeof named> = z.output<(typeof named)[Name]['output']>;

@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import { CrewfoldError } from '../../engine/errors.ts';
+import { checkedPath } from '../../engine/files/paths.ts';
+import { collections } from '../../team/collections.ts';
+import { defineAction } from './action.ts';
+
+export const FolderPath = z.string().describe('A path from the top of the data folder.');
+export const Limit = z.coerce
+  .number('use a whole number')
+  .int('use a whole number')
+  .min(0)
+  .optional()
+  .describe('The most to return.');
+
+const Diagnostics = z.array(
+  z.object({
+    path: z.string(),
+    line: z.int(),
+    severity: z.enum(['error', 'warning']),
+    code: z.string(),
+    message: z.string(),
+  }),
+);
+
+export const collectionActions = (Object.keys(collections) as (keyof typeof collections)[]).flatMap(
+  (name) => {
+    const Item: z.ZodType = z.object({ id: z.string(), path: z.string() }).and(collections[name].schema);
+    return [
+      defineAction({
+        method: 'GET',
+        route: name,
+        summary: `List ${name}, by id. Any other parameter is a field that must have, or hold, that value.`,
+        input: z.object({ limit: Limit, offset: Limit.describe('How many to skip.') }).catchall(z.string()),
+        output: z.array(Item),
+        run: (hub, { limit, offset, ...where }) =>
+          hub.team.views.collection(name).list({ where, limit, offset }),
+      }),
+      defineAction({
+        method: 'GET',
+        route: `${name}/{id}`,
+        summary: `Get one of ${name}.`,
+        input: z.object({ id: z.string() }),
+        output: Item,
+        run(hub, { id }) {
+          const item = hub.team.views.collection(name).get(id);
+          if (!item)
+            throw new CrewfoldError(
+              'not-found',
+              'no-item',
+              `There is nothing with the id "${id}" in ${name}.`,
+            );
+          return item;
+        },
+      }),
+    ];
+  },
+);
+
+export const search = defineAction({
+  method: 'GET',
+  route: 'search',
+  summary: 'Search by words, in any script. Best first.',
+  input: z.object({
+    q: z.string('say what to search for'),
+    in: z.string().optional().describe('A collection, or `files` for what is in none.'),
+    limit: Limit,
+  }),
+  output: z.array(z.object({ id: z.string(), path: z.string(), collection: z.string(), score: z.number() })),
+  run: (hub, input) => hub.team.views.search(input.q, { in: input.in || undefined, limit: input.limit }),
+});
+
+export const check = defineAction({
+  method: 'GET',
+  route: 'check',
+  summary: 'List everything that is wrong with any file.',
+  input: z.object({}),
+  output: Diagnostics,
+  run: (hub) => [...hub.team.check(), ...(hub.link?.diagnostics() ?? [])],
+});
+
+const Links = z.array(z.object({ path: z.string(), line: z.int() }));
+
+export const links = defineAction({
+  method: 'GET',
+  route: 'links',
+  summary: 'List the links in a Markdown file, and the links to it.',
+  input: z.object({ path: FolderPath }),
+  output: z.object({ links: Links, backlinks: Links }),
+  run: async ({ team: { views } }, { path }) => ({
+    links: await views.links(checkedPath(path)),
+    backlinks: await views.backlinks(path),
+  }),
+});
+
+export const set = defineAction({
+  method: 'POST',
+  route: 'set',
+  summary: 'Patch fields of one file, leaving every other byte alone.',
+  input: z.strictObject({
+    path: FolderPath,
+    fields: z.record(z.string(), z.unknown()).default({}).describe('New values. A key may be a dotted path.'),
+    unset: z.array(z.string()).default([]).describe('Keys to remove.'),
+  }),
+  output: z.object({ path: z.string(), diagnostics: Diagnostics }),
+  async run(hub, { path, fields, unset }) {
+    const removed = Object.fromEntries(unset.map((key) => [key, undefined]));
+    const diagnostics = await hub.team.set(path, { ...fields, ...removed });
+    return { path, diagnostics };
+  },
+});

@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { CrewfoldError } from '../../engine/errors.ts';
+import { addToDialog } from '../../team/conversations/dialog.ts';
+import { momentOf } from '../../team/team.ts';
+import type { Hub } from '../hub.ts';
+import { defineAction } from './action.ts';
+import { FolderPath, Limit } from './files.ts';
+
+const Ref = z.string().describe('A turn, a commit, or `last` for the latest turn.');
+const When = z.string().describe('A commit, a turn or a date.');
+
+const Commits = z.array(
+  z.object({
+    commit: z.string(),
+    author: z.string().describe("`user`, or an agent's id."),
+    turn: z.string().nullable(),
+    paths: z.array(z.string()),
+    date: z.string(),
+    summary: z.string(),
+  }),
+);
+
+const Diffs = z.array(
+  z.object({
+    path: z.string(),
+    status: z.enum(['added', 'changed', 'removed']),
+    binary: z.boolean(),
+    patch: z.string().describe('A unified diff.'),
+  }),
+);
+
+async function resolved(hub: Hub, ref: string): Promise<string> {
+  const turn = ref === 'last' ? (await hub.history.log()).find((entry) => entry.turn)?.turn : ref;
+  if (turn || turn === '') return turn;
+  throw new CrewfoldError('not-found', 'no-turn', 'There has been no turn yet.');
+}
+
+export const history = defineAction({
+  method: 'GET',
+  route: 'history',
+  summary: 'List commits, newest first.',
+  onHost: true,
+  input: z.object({ path: FolderPath.optional(), turn: z.string().optional(), limit: Limit }),
+  output: Commits,
+  run: (hub, query) => hub.history.log(query),
+});
+
+export const show = defineAction({
+  method: 'GET',
+  route: 'show',
+  summary: 'Show what a turn or a commit changed.',
+  onHost: true,
+  input: z.object({ ref: Ref }),
+  output: z.object({ commits: Commits, files: Diffs }),
+  run: async (hub, { ref }) => hub.history.show(await resolved(hub, ref)),
+});
+
+export const diff = defineAction({
+  method: 'GET',
+  route: 'diff',
+  summary: "Compare two moments. By default, the last commit and today's files.",
+  onHost: true,
+  input: z.object({ path: FolderPath.optional(), from: When.optional(), to: When.optional() }),
+  output: Diffs,
+  run: (hub, query) => hub.history.diff(query),
+});
+
+export const undo = defineAction({
+  method: 'POST',
+  route: 'undo',
+  summary: "Reverse a turn or a commit on today's files, whole or not at all.",
+  onHost: true,
+  input: z.strictObject({ ref: Ref, dryRun: z.boolean().optional() }),
+  output: z.object({ undone: z.string(), commit: z.string().nullable(), files: Diffs }),
+  async run(hub, { ref, dryRun }) {
+    hub.requireHost();
+    return hub.history.undo(await resolved(hub, ref), {
+      dryRun,
+      async alsoWrite(draft, { turn, author, paths }) {
+        if (!turn || paths.length === 0 || !hub.team.views.collection('agents').get(author)) return;
+        const text = `The user undid what turn ${turn} did to ${paths.join(', ')}.`;
+        await addToDialog(draft, author, momentOf(hub.team, new Date()), { role: 'note', turn, text });
+      },
+    });
+  },
+});
+
+export const restore = defineAction({
+  method: 'POST',
+  route: 'restore',
+  summary: 'Put a file or a folder back as it was.',
+  onHost: true,
+  input: z.strictObject({ path: FolderPath, at: When }),
+  output: z.object({ from: z.string(), commit: z.string().nullable(), files: Diffs }),
+  run(hub, { path, at }) {
+    hub.requireHost();
+    return hub.history.restore(path, at);
+  },
+});

@@ -1,0 +1,108 @@
+import { hostname } from 'node:os';
+import { z } from 'zod';
+import { admit, invite } from '../../device/tokens.ts';
+import { CrewfoldError, codeOf } from '../../engine/errors.ts';
+import { callApi } from '../api-client.ts';
+import { defineAction } from './action.ts';
+
+const JOIN_ANSWER_MS = 15_000;
+
+export const pair = defineAction({
+  method: 'POST',
+  route: 'pair',
+  summary: 'Make a link with which one more device can join.',
+  onHost: true,
+  input: z.object({}),
+  output: z.object({ url: z.string(), expires: z.string() }),
+  run(hub, _input, { owner }) {
+    hub.requireHost();
+    if (hub.options.mode !== 'serve' || !owner.origin) {
+      const message =
+        'Another device joins through the running hub. Start it with `crewfold serve`, then pair.';
+      throw new CrewfoldError('unavailable', 'no-hub', message);
+    }
+    const { code, expires } = invite(hub.device);
+    // In the fragment, which a browser or a link preview never sends anywhere.
+    return { url: `${owner.origin}/pair#${code}`, expires: new Date(expires).toISOString() };
+  },
+});
+
+const Admission = z.object({ token: z.string(), device: z.string(), name: z.string() });
+
+export const redeem = defineAction({
+  method: 'POST',
+  route: 'pair/redeem',
+  summary: "Exchange a pairing link's code, sent as the bearer token, for a replica's own token.",
+  callers: ['guest'],
+  input: z.strictObject({
+    id: z.string().regex(/^[0-9a-f]{12}$/),
+    name: z.string().regex(/^\P{C}{1,255}$/u),
+  }),
+  output: Admission,
+  run(hub, replica, { caller }) {
+    hub.requireHost();
+    const token = admit(hub.device, caller.kind === 'guest' ? caller.code : '', replica);
+    return { token, device: hub.device.id, name: hostname() };
+  },
+});
+
+export const join = defineAction({
+  method: 'POST',
+  route: 'join',
+  summary:
+    'Pair this folder with a host, and wait for the first sync. Its `progress` events can be streamed.',
+  input: z.strictObject({ url: z.string() }),
+  output: z.object({
+    role: z.literal('replica'),
+    host: z.string(),
+    files: z.int(),
+    unsynced: z.array(z.string()),
+  }),
+  async run(hub, { url }, { owner, signal, emit }) {
+    const { origin, code } = readLink(url);
+    const request = {
+      method: 'POST',
+      route: redeem.route,
+      input: { id: hub.device.id, name: hostname() },
+    } as const;
+    const admission = await callApi(
+      { origin, token: code },
+      { ...request, signal: AbortSignal.timeout(JOIN_ANSWER_MS) },
+    ).catch((error) => Promise.reject(explained(error, origin)));
+    hub.device.update({ link: { origin, ...Admission.parse(admission) }, replicas: [] });
+    const { link, team } = await owner.reopen();
+    await link?.sync(signal, (filesLeft) => emit?.({ type: 'progress', filesLeft }));
+    const unsynced = (link?.diagnostics() ?? []).map(({ path, message }) => `${path}: ${message}`);
+    return { role: 'replica' as const, host: origin, files: team.queue.files.size, unsynced };
+  },
+});
+
+function readLink(text: string): { origin: string; code: string } {
+  const url = URL.canParse(text.trim()) ? new URL(text.trim()) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || !/^#[\w-]+$/.test(url.hash)) {
+    const message = 'That is not a pairing link. Run `crewfold pair` on the host, and copy the whole link.';
+    throw new CrewfoldError('usage', 'bad-link', message);
+  }
+  if (url.protocol === 'http:' && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
+    const message =
+      'Plain HTTP is for this machine only. Reach the host through HTTPS, or through an SSH tunnel.';
+    throw new CrewfoldError('usage', 'bad-link', message);
+  }
+  return { origin: url.origin, code: url.hash.slice(1) };
+}
+
+function explained(error: unknown, origin: string): unknown {
+  if (codeOf(error) === 'unauthorized') {
+    return new CrewfoldError(
+      'failed',
+      'link-expired',
+      'That link has been used or has expired. Run `crewfold pair` on the host again.',
+    );
+  }
+  if (!['unreachable', 'stopped'].includes(codeOf(error) ?? '')) return error;
+  return new CrewfoldError(
+    'unavailable',
+    'host-unreachable',
+    `No hub answers at ${origin}. Is \`crewfold serve\` running there?`,
+  );
+}

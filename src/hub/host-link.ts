@@ -1,0 +1,117 @@
+import { EventEmitter, once } from 'node:events';
+import { WebSocket } from 'ws';
+import type { ChangeQueue } from '../engine/changes/change.ts';
+import type { Diagnostic } from '../engine/diagnostic.ts';
+import { CrewfoldError } from '../engine/errors.ts';
+import { MAX_MESSAGE_BYTES } from '../engine/sync/protocol.ts';
+import { SyncReplica } from '../engine/sync/replica/sync-replica.ts';
+import type { Tracking } from '../engine/sync/replica/tracking.ts';
+import type { Endpoint } from './api-client.ts';
+import { feed, linkOver } from './socket.ts';
+
+const FIRST_RETRY_MS = 50;
+const LAST_RETRY_MS = 2000;
+const HANDSHAKE_MS = 10_000;
+
+/** A replica's connection to its host, made again whenever it is lost. */
+export class HostLink {
+  /** Why there is no connection. */
+  problem: string | undefined;
+  private readonly events = new EventEmitter().setMaxListeners(0);
+  private socket: WebSocket | undefined;
+  private session: SyncReplica | undefined;
+  private retryIn = FIRST_RETRY_MS;
+  private timer: NodeJS.Timeout | undefined;
+  private stopped = false;
+
+  constructor(
+    private readonly queue: ChangeQueue,
+    private readonly tracking: Tracking,
+    private readonly host: Endpoint & { name: string },
+  ) {}
+
+  get connected(): boolean {
+    return this.session !== undefined;
+  }
+
+  get paused(): string | undefined {
+    return this.session?.progress.paused;
+  }
+
+  get unsent(): number {
+    const { changed, untracked } = this.tracking;
+    const tracked = [...changed].flatMap((id) => this.tracking.get(id) ?? []);
+    return untracked.size + tracked.filter((file) => !this.tracking.isLeftOut(file)).length;
+  }
+
+  diagnostics(): Diagnostic[] {
+    return this.session?.diagnostics() ?? [];
+  }
+
+  connect(): void {
+    if (this.socket || this.stopped) return;
+    clearTimeout(this.timer);
+    const socket = new WebSocket(`${this.host.origin.replace(/^http/, 'ws')}/api/sync`, {
+      headers: { authorization: `Bearer ${this.host.token}` },
+      maxPayload: MAX_MESSAGE_BYTES,
+      handshakeTimeout: HANDSHAKE_MS,
+      perMessageDeflate: false,
+    });
+    this.socket = socket;
+    let refused = false;
+    socket.on('error', ({ message }) => {
+      refused = message.endsWith(' 401');
+    });
+    socket.on('open', () => {
+      this.problem = undefined;
+      this.session = new SyncReplica(this.queue, this.tracking, linkOver(socket), () => {
+        if (this.session?.progress.settled) this.retryIn = FIRST_RETRY_MS;
+        this.events.emit('progress');
+      });
+      feed(socket, this.session);
+    });
+    socket.on('close', () => void this.lost(refused));
+  }
+
+  /** Resolves once both sides have all that the other had. Rejects, naming the host, if that cannot be now. */
+  async sync(signal?: AbortSignal, onProgress?: (filesLeft: number) => void): Promise<void> {
+    this.connect();
+    const { socket } = this;
+    this.session?.ping();
+    while (!this.session?.progress.settled) {
+      if (!socket || this.socket !== socket) {
+        throw new CrewfoldError('unavailable', 'host-unreachable', this.problem ?? 'Sync has stopped.');
+      }
+      if (this.paused)
+        throw new CrewfoldError('unavailable', 'host-paused', `The host is paused. ${this.paused}`);
+      await once(this.events, 'progress', { signal });
+      if (this.session)
+        onProgress?.(
+          this.session.progress.receiving + this.tracking.changed.size + this.tracking.untracked.size,
+        );
+    }
+  }
+
+  async close(): Promise<void> {
+    this.stopped = true;
+    clearTimeout(this.timer);
+    this.socket?.terminate();
+    while (this.socket) await once(this.events, 'progress');
+  }
+
+  private async lost(refused: boolean): Promise<void> {
+    const { session } = this;
+    session?.closed();
+    await session?.finished();
+    const host = `The host, ${this.host.name} at ${this.host.origin},`;
+    if (refused)
+      this.problem = `${host} no longer knows this device. Run \`crewfold pair\` there, and join again.`;
+    else if (session?.progress.error) this.problem = `${host} was disconnected. ${session.progress.error}`;
+    else this.problem = `${host} cannot be reached. Edits are kept here until it can.`;
+    this.session = this.socket = undefined;
+    this.events.emit('progress');
+    if (this.stopped) return;
+    this.timer = setTimeout(() => this.connect(), this.retryIn);
+    this.retryIn = Math.min(2 * this.retryIn, LAST_RETRY_MS);
+  }
+}

@@ -1,0 +1,172 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { chooseBrain } from '../brains/choose.ts';
+import type { Environment } from '../brains/settings.ts';
+import type { Device } from '../device/device.ts';
+import type { Location } from '../device/location.ts';
+import { CrewfoldError, messageOf } from '../engine/errors.ts';
+import { DiskStore } from '../engine/files/disk-store.ts';
+import type { History } from '../engine/history/history.ts';
+import { openFolder } from '../engine/open-folder.ts';
+import type { Cache } from '../engine/state/cache.ts';
+import type { StateStore } from '../engine/state/state-store.ts';
+import type { SyncHost } from '../engine/sync/host/sync-host.ts';
+import type { Tracking } from '../engine/sync/replica/tracking.ts';
+import { FOLDERS, isRecord } from '../team/layout.ts';
+import { SETTINGS_PATH } from '../team/settings/settings.ts';
+import { hostNamedIn, setUp } from '../team/setup/set-up.ts';
+import { type Team, teamCollections } from '../team/team.ts';
+import { Turns } from '../team/turns/turns.ts';
+import type { HostLink } from './host-link.ts';
+import { type Claim, hostAfter, type Role } from './role.ts';
+
+export interface HubOptions {
+  location: Location;
+  /** `read` writes nothing in the folder; `serve` also watches it and keeps it in sync. */
+  mode: 'read' | 'write' | 'serve';
+  env: Environment;
+  claim?: Claim;
+  onProgress?: (filesRead: number, files: number) => void;
+  /** Trouble in work that nobody is waiting for. */
+  warn(message: string): void;
+}
+
+/** One open data folder, in the role that this device has for it. */
+export class Hub {
+  /** Set on a replica. */
+  link: HostLink | undefined;
+  private readonly closing = new AbortController();
+  private sharing: Promise<SyncHost> | undefined;
+  private turnsHere: Turns | undefined;
+
+  private constructor(
+    readonly options: HubOptions,
+    readonly device: Device,
+    private readonly state: StateStore,
+    readonly role: Role,
+    readonly team: Team,
+    private readonly hasHost: boolean,
+  ) {}
+
+  static async open(
+    options: HubOptions,
+    device: Device,
+    state: { store: StateStore; cache: Cache },
+  ): Promise<Hub> {
+    const { location, mode, claim } = options;
+    const named = hostNamedIn(await new DiskStore(location.root).read(SETTINGS_PATH));
+    const before = device.data.host ?? named;
+    const host = hostAfter(device, named, claim);
+    const link = claim === 'take' ? undefined : device.data.link;
+    const role = link ? 'replica' : host?.device === device.id ? 'host' : 'copy';
+    const hadRepository = existsSync(join(location.root, '.git'));
+    const commits = role === 'host' && mode !== 'read';
+    const onError = (error: unknown) => options.warn(messageOf(error));
+
+    let tracking: Tracking | undefined;
+    const team = await openFolder(location.root, {
+      collections: teamCollections,
+      state,
+      watch: mode === 'serve',
+      readOnly: mode === 'read',
+      keptFolders: FOLDERS,
+      history: (role === 'host' || (role === 'copy' && hadRepository)) && {
+        device: device.id,
+        commits,
+        isRecord,
+        onError,
+      },
+      onProgress: options.onProgress,
+      async beforeScan(queue) {
+        if (!link) return;
+        const { Tracking } = await import('../engine/sync/replica/tracking.ts');
+        tracking = await Tracking.open(queue, state.store);
+      },
+    });
+    const hub = new Hub(options, device, state.store, role, team, host !== undefined);
+    try {
+      if (host && host !== before) {
+        for (const folder of FOLDERS)
+          if (!existsSync(join(location.root, folder))) mkdirSync(join(location.root, folder));
+        await setUp(team, host, { newRepository: !hadRepository });
+        await team.history?.commitPending();
+      }
+      if (commits && host !== device.data.host) device.update({ host, link });
+      if (link && tracking)
+        hub.link = new (await import('./host-link.ts')).HostLink(team.queue, tracking, link);
+      if (mode === 'serve') hub.link?.connect();
+      if (mode === 'serve' && role === 'host' && device.data.replicas.length > 0) await hub.syncHost();
+      return hub;
+    } catch (error) {
+      await hub.close();
+      throw error;
+    }
+  }
+
+  get closed(): AbortSignal {
+    return this.closing.signal;
+  }
+
+  /** Why this folder runs no turns and makes no commits, if it is a copy. */
+  get idleReason(): string | undefined {
+    if (this.role !== 'copy') return undefined;
+    return this.hasHost
+      ? 'This folder is a copy: another device is its host, so it runs no turns and makes no commits. ' +
+          'Run `crewfold host take` to make this device the host, or `crewfold join` to sync with that one.'
+      : 'This folder has no team yet. Run `crewfold init`.';
+  }
+
+  /** Why turns, commits and sync are waiting. */
+  get paused(): string | undefined {
+    return this.role === 'host' ? this.team.history?.pauseReason() : this.link?.paused;
+  }
+
+  get history(): History {
+    if (this.team.history) return this.team.history;
+    throw this.notHost();
+  }
+
+  get turns(): Turns {
+    this.requireHost();
+    this.turnsHere ??= new Turns({
+      team: this.team,
+      history: this.history,
+      device: this.device.id,
+      brainFor: (agent) => chooseBrain(agent.brains, this.device.data.brains, this.options.env),
+    });
+    return this.turnsHere;
+  }
+
+  requireHost(): void {
+    if (this.role !== 'host') throw this.notHost();
+  }
+
+  /** Started on first use, so that a folder with no replicas keeps no catalog. */
+  syncHost(): Promise<SyncHost> {
+    this.requireHost();
+    const { history, state, team, device } = this;
+    const pause = { reason: () => history.pauseReason(), isBrief: () => history.gitIsWorking() };
+    this.sharing ??= import('../engine/sync/host/sync-host.ts')
+      .then(({ SyncHost }) => SyncHost.open({ queue: team.queue, state, device: device.id, pause }))
+      .catch((error) => {
+        this.sharing = undefined;
+        throw error;
+      });
+    return this.sharing;
+  }
+
+  async isConnected(replica: string): Promise<boolean> {
+    return (await this.sharing)?.isConnected(replica) ?? false;
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.link?.close();
+    await (await this.sharing)?.close();
+    await this.team.close();
+  }
+
+  private notHost(): CrewfoldError {
+    return new CrewfoldError('unavailable', 'not-host', this.idleReason ?? 'Only the host can do this.');
+  }
+}

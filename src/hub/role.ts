@@ -1,0 +1,23 @@
+import type { Device } from '../device/device.ts';
+import type { Host } from '../team/setup/set-up.ts';
+
+/** A `copy` is any folder that is neither: a clone, a copy, or one that was never set up. */
+export type Role = 'host' | 'replica' | 'copy';
+
+/** `init` claims a folder that has no host, and `take` claims any. */
+export type Claim = 'init' | 'take';
+
+/** Who the host is once the claim is made. What the device remembers outranks what the folder says. */
+export function hostAfter(
+  device: Device,
+  named: Host | undefined,
+  claim: Claim | undefined,
+): Host | undefined {
+  const { host: remembered, link } = device.data;
+  const known = remembered ?? named;
+  const isHost = !link && known?.device === device.id;
+  if (claim === 'take' && !isHost) {
+    return { device: device.id, term: Math.max(remembered?.term ?? 0, named?.term ?? 0) + 1 };
+  }
+  return claim === 'init' && !known && !link ? { device: device.id, term: 1 } : known;
+}
