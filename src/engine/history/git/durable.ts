@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { codeOf } from '../../errors.ts';
 
 const fsync = promisify(fs.fsync);
+const MAX_MOVE_ATTEMPTS = 5;
 const TEMP_PREFIX = 'tmp-';
 let tempName = randomBytes(6).readUIntBE(0, 6);
 
@@ -47,9 +48,16 @@ export async function flushFolder(folder: string): Promise<void> {
 /** Renames, making the target's folder if need be. Returns the folders to flush. */
 export function moveInto(from: string, to: string): string[] {
   const folder = dirname(to);
-  const made = fs.existsSync(folder) ? undefined : fs.mkdirSync(folder, { recursive: true });
-  fs.renameSync(from, to);
-  return made ? [folder, dirname(made)] : [folder];
+  for (let attempt = 1; ; attempt++) {
+    const made = fs.existsSync(folder) ? undefined : fs.mkdirSync(folder, { recursive: true });
+    try {
+      fs.renameSync(from, to);
+      return made ? [folder, dirname(made)] : [folder];
+    } catch (error) {
+      // `git gc` removes empty folders, also one that was made an instant ago.
+      if (codeOf(error) !== 'ENOENT' || attempt === MAX_MOVE_ATTEMPTS) throw error;
+    }
+  }
 }
 
 /** Crewfold's own corner of `.git`. Files are written and flushed here, then renamed into place. */
