@@ -62,6 +62,7 @@ test.each([
     'agent: a\nat: 2025-03-14 9:30\ntime-zone: europe/berlin',
     { timezone: 'Europe/Berlin', enabled: true },
   ],
+  [TASK, '{"state": "ｄｏｎｅ.", "owner": " a "}', { state: 'done', owner: 'a' }],
   [TASK, '{"State": "Done", "owner": null}', { state: 'done' }],
   [
     'settings.json',

@@ -5,7 +5,10 @@ const NO = /^(?:false|no|n|off|0|нет|否)$/i;
 
 /** The same for `backgroundRunsPerDay`, `background-runs-per-day` and `Background runs per day`. */
 export function spellingOf(name: string): string {
-  return name.toLowerCase().replace(/[\s_-]+/g, '');
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s_-]+/g, '');
 }
 
 export function isEmpty(value: unknown): boolean {
@@ -15,6 +18,8 @@ export function isEmpty(value: unknown): boolean {
 export function isGroup(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
+
+const keywordOf = (value: unknown) => String(value).normalize('NFKC').trim().replace(/\.$/, '');
 
 export function asNumber(value: unknown): unknown {
   if (typeof value !== 'string') return value;
@@ -26,7 +31,7 @@ export function asNumber(value: unknown): unknown {
 
 export function asBoolean(value: unknown): unknown {
   if (typeof value !== 'string' && typeof value !== 'number') return value;
-  const text = String(value).trim();
+  const text = keywordOf(value);
   if (YES.test(text)) return true;
   return NO.test(text) ? false : value;
 }
@@ -37,7 +42,7 @@ export function asChoice(value: unknown, choices: readonly unknown[]): unknown {
   const truth = asBoolean(value);
   const meant = choices.find((choice) =>
     typeof choice === 'string'
-      ? spellingOf(choice) === spellingOf(String(value))
+      ? spellingOf(choice) === spellingOf(keywordOf(value))
       : choice === number || choice === truth,
   );
   return meant ?? value;

@@ -58,7 +58,9 @@ function itemIn(text: string, path: string, collection: Collection, problems: Pr
       : fieldsIn(document.fields, collection, place, problems);
   if (problems.some(isError)) return undefined;
   if (format === 'markdown')
-    content[collection.text ?? 'body'] = collection.text ? document.body.trim() : document.body;
+    content[collection.text ?? 'body'] = collection.text
+      ? document.body.trim()
+      : withoutMargins(document.body);
 
   const identity = { id: collection.idOf(path), path };
   // Named first for the order of the keys, and last so that the file's own `id` and `path` lose.
@@ -67,6 +69,12 @@ function itemIn(text: string, path: string, collection: Collection, problems: Pr
     problems.push({ line: field === undefined ? document.bodyLine : place.lineOf([field]), ...finding });
   }
   return Object.assign(item, collection.derive(item), identity);
+}
+
+/** Editors add and strip blank lines at the edges. The first line's indent may be code, and stays. */
+function withoutMargins(body: string): string {
+  const firstMark = body.length - body.trimStart().length;
+  return body.slice(body.lastIndexOf('\n', firstMark) + 1).trimEnd();
 }
 
 function recordsIn(document: Document, collection: Collection, problems: Problem[]): Fields[] {

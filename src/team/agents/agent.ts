@@ -49,13 +49,23 @@ export const Agent = z
   })
   .describe("An agent's definition, in Claude Code's subagent format. The body is its instructions.");
 
+/** An error, since a file emptied by a failed save would otherwise be an agent with every tool. */
+const EMPTY: Finding = {
+  severity: 'error',
+  code: 'file-empty',
+  message: "the file is empty; write the agent's instructions in it, or remove it",
+};
+
 export const agents = defineCollection({
   glob: 'agents/*.md',
   schema: Agent,
   search: { id: 3, name: 3, description: 2, body: 1 },
   // A bad value in any other field could grant more than was meant, so it makes the file unreadable.
   lenient: ['name', 'description', 'skills', 'model', 'effort', 'avatar', 'color'],
-  check: (agent) => (agent.tools ? [] : Object.keys(agent).flatMap(mistakenForTools)),
+  check: ({ id, path, body, ...fields }) => {
+    if (body === '' && Object.keys(fields).length === 0) return [EMPTY];
+    return fields.tools ? [] : Object.keys(fields).flatMap(mistakenForTools);
+  },
 });
 
 export type Agent = ItemOf<typeof agents>;

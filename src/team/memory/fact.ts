@@ -23,6 +23,16 @@ export const facts = defineCollection({
   text: 'text',
   search: { title: 2, about: 2, tags: 2, text: 1 },
   lenient: ['title', 'about', 'tags', 'importance', 'created', 'agent', 'turn'],
+  check: ({ text, title }) =>
+    text === '' && title === undefined
+      ? [
+          {
+            severity: 'warning',
+            code: 'body-empty',
+            message: 'the fact is empty; write it, or remove the file',
+          },
+        ]
+      : [],
   derive: ({ id }) => ({ group: id.includes('/') ? id.slice(0, id.indexOf('/')) : DEFAULT_GROUP }),
 });
 

@@ -20,7 +20,7 @@ const CronLine = z.string().transform((written, context) => {
 
 export const Schedule = z
   .object({
-    agent: z.string().describe('The id of the agent whose turn it starts.'),
+    agent: z.string().trim().describe('The id of the agent whose turn it starts.'),
     cron: CronLine.optional().describe('When it repeats, such as `30 9 * * 1-5`. Give this or `at`.'),
     at: DateText.optional().describe('When it fires once, such as `2025-03-14 09:30`. Give this or `cron`.'),
     timezone: TimeZone.optional().describe("The time zone of `cron` and `at`. By default the team's."),
@@ -42,7 +42,7 @@ export const schedules = defineCollection({
       const message = 'both cron and at are set; keep cron to repeat it, or at to fire it once';
       findings.push({ field: 'at', severity: 'error', code: 'field-conflict', message });
     }
-    if (body.trim() === '') {
+    if (body === '') {
       const message = 'the schedule has no prompt; write what the agent should do below the fields';
       findings.push({ severity: 'warning', code: 'body-empty', message });
     }

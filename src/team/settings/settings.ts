@@ -17,12 +17,12 @@ export const Settings = z
       .describe("The version of the folder's layout."),
     host: z
       .looseObject({
-        device: z.string().describe("The host's device id."),
+        device: z.string().trim().describe("The host's device id."),
         term: z.int().min(0).describe('Raised each time that another device takes over.'),
       })
       .optional()
       .describe('The one device that runs turns, fires schedules and commits.'),
-    mainBot: z.string().optional().describe('The id of the main bot.'),
+    mainBot: z.string().trim().optional().describe('The id of the main bot.'),
     timezone: TimeZone.optional().describe(
       "The team's time zone, such as `Europe/Berlin`. By default the host's.",
     ),

@@ -8,7 +8,7 @@ export const Task = z
       .enum(['queued', 'running', 'done', 'failed', 'cancelled', 'interrupted'])
       .describe('Where the task stands. A timeout is `failed`.'),
     title: z.string().optional().describe('A few words to list it by.'),
-    owner: z.string().optional().describe('The agent that gets its result.'),
+    owner: z.string().trim().optional().describe('The agent that gets its result.'),
     created: DateText.optional().describe('When it was asked for.'),
   })
   .describe("The status of one piece of delegated work. The task's other files lie beside it.");

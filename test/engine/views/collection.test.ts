@@ -35,7 +35,7 @@ test('an item keeps unknown keys, but a file cannot choose its own id or path', 
     'books/a.md': markdown('pages: 1\nid: x\npath: y\nmood: calm', 'Hi\n'),
   }).open({ books });
   const book = views.collection('books').get('a');
-  expect(book).toEqual({ id: 'a', path: 'books/a.md', pages: 1, read: false, mood: 'calm', body: 'Hi\n' });
+  expect(book).toEqual({ id: 'a', path: 'books/a.md', pages: 1, read: false, mood: 'calm', body: 'Hi' });
   expectTypeOf(book?.pages).toEqualTypeOf<number | undefined>();
   expectTypeOf(book?.body).toEqualTypeOf<string | undefined>();
 });

@@ -13,6 +13,7 @@ const broken = markdown('tools: "*"\ninitiative: 5');
 test.each([
   ['field-out-of-range', 3, broken],
   ['unclosed-frontmatter', 1, '---\ntools: Read\n'],
+  ['file-empty', 1, ''],
   ['file-binary', 1, Uint8Array.of(0xff, 0xfe, 0x2d, 0)],
   ['file-not-utf8', 2, Uint8Array.of(0x61, 0x0a, 0xcf, 0xee)],
   ['file-too-large', 1, 'a'.repeat(MAX_TEXT_BYTES + 1)],
