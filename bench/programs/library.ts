@@ -1,0 +1,3 @@
+// The library, with the kinds of file that the hub opens it with.
+export { openFolder } from '../../src/engine/index.ts';
+export { teamCollections } from '../../src/team/team.ts';

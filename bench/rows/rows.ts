@@ -1,0 +1,11 @@
+import { bytes } from './bytes.ts';
+import { commit } from './commit.ts';
+import { firstSync } from './first-sync.ts';
+import { http } from './http.ts';
+import { memory } from './memory.ts';
+import { restart } from './restart.ts';
+import { save } from './save.ts';
+import { search } from './search.ts';
+
+/** In the order that they run. Those that load the library come last, as a larger process is slower to fork. */
+export const ROWS = { save, bytes, 'first-sync': firstSync, http, restart, memory, commit, search };
