@@ -28,7 +28,7 @@ interface FolderStatus {
   localFiles: number;
   needTotalItems: number;
   sequence: number;
-  remoteSequence: Record<string, number>;
+  remoteSequence: Record<string, number> | null;
 }
 
 /** Two instances that share a folder, with the lowest delays that Syncthing accepts and its flushes left on. */
@@ -67,7 +67,7 @@ export class SyncthingPair {
         (it) => it.state === 'idle' && it.needTotalItems === 0 && it.localFiles === this.files,
       );
       const told =
-        a.remoteSequence[this.second.id] === b.sequence && b.remoteSequence[this.first.id] === a.sequence;
+        a.remoteSequence?.[this.second.id] === b.sequence && b.remoteSequence?.[this.first.id] === a.sequence;
       const seen = `${a.sequence} ${b.sequence}`;
       calm = idle && told && seen === last && (await first.isConnected(this.second.id)) ? calm + 1 : 0;
       last = seen;
