@@ -11,6 +11,11 @@ export interface Advert {
   serving: boolean;
 }
 
+export const LOOPBACK = '127.0.0.1';
+export const DEFAULT_PORT = 4747;
+
+export const originAt = (port: number): string => `http://${LOOPBACK}:${port}`;
+
 const fileOf = ({ state }: Location) => join(state, 'hub.json');
 
 /** Only a hint: the lock decides who owns the folder. */

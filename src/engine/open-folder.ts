@@ -3,6 +3,7 @@ import { USER } from './changes/change.ts';
 import { Folder } from './changes/folder.ts';
 import type { Diagnostic } from './diagnostic.ts';
 import { DiskStore } from './files/disk-store.ts';
+import { excludeIgnoredNames } from './history/git/exclude.ts';
 import type { History, HistoryOptions } from './history/history.ts';
 import { setFields } from './set-fields.ts';
 import { type Cache, noCache } from './state/cache.ts';
@@ -81,6 +82,7 @@ export async function openFolder<C extends Record<string, Collection>>(
         ...chosen,
       });
       queue.addFollower(history);
+      if (chosen.commits ?? !readOnly) excludeIgnoredNames(root);
     }
     const earlierVersions = history?.earlierVersions.bind(history);
     const views = await Views.open({ collections, queue, state, cache, earlierVersions, build: BUILD });

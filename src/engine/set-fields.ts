@@ -29,7 +29,8 @@ export function setFields(
 
     const problems = views.problemsIn(path, after);
     const old = new Set(views.problemsIn(path, before.bytes).map(({ message }) => message));
-    const made = problems.find(({ severity, message }) => severity === 'error' && !old.has(message));
+    const isBadValue = ({ severity, code }: Problem) => severity === 'error' || /^(field|date)-/.test(code);
+    const made = problems.find((problem) => isBadValue(problem) && !old.has(problem.message));
     if (made) throw new CrewfoldError('failed', made.code, `${path} was not changed: ${made.message}`);
     draft.write(path, after);
     return problems.map((problem) => ({ path, ...problem }));

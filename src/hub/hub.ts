@@ -132,7 +132,8 @@ export class Hub {
       team: this.team,
       history: this.history,
       device: this.device.id,
-      brainFor: (agent) => chooseBrain(agent.brains, this.device.data.brains, this.options.env),
+      brainFor: ({ brains }) =>
+        chooseBrain(brains?.length ? brains : undefined, this.device.data.brains, this.options.env),
     });
     return this.turnsHere;
   }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { writeAdvert } from '../device/advert.ts';
+import { DEFAULT_PORT, LOOPBACK, originAt, writeAdvert } from '../device/advert.ts';
 import { newToken } from '../device/tokens.ts';
 import { CrewfoldError, codeOf, messageOf } from '../engine/errors.ts';
 import { diskError } from '../engine/files/disk-errors.ts';
@@ -10,8 +10,6 @@ import type { Owner } from '../hub/owner.ts';
 import { createApi } from './api.ts';
 import { callerOf } from './auth.ts';
 
-const LOOPBACK = '127.0.0.1';
-const DEFAULT_PORT = 4747;
 const LAST_ANSWERS_MS = 1000;
 
 /**
@@ -50,7 +48,7 @@ export async function listen(owner: Owner, port?: number): Promise<() => Promise
     await closed;
     clearTimeout(impatient);
   };
-  owner.origin = `http://${LOOPBACK}:${bound}`;
+  owner.origin = originAt(bound);
   try {
     if (serving && bound !== last) {
       if (last && owner.device.data.replicas.length > 0) {

@@ -27,6 +27,7 @@ export function deviceCommands(program: Command): void {
           `Run \`crewfold join <link>\` for the other folder. The link works once, until ${new Date(link.expires).toTimeString().slice(0, 5)}.`,
         );
       }
+      if (!link.serving) tell('Start the hub with `crewfold serve` before you use the link.');
       door.show(link, ({ url }) => url);
     });
 
@@ -37,7 +38,8 @@ export function deviceCommands(program: Command): void {
     .action(async (url: string, _options, command) => {
       const door = new Door(command, { create: true });
       const joined = await door.post<ResultOf<'join'>>('join', { url }, (event) => {
-        if (event.type === 'progress') progress(`Syncing: ${counted(event.filesLeft, 'file')} left`);
+        if (event.type === 'progress' && event.filesLeft > 0)
+          progress(`Syncing: ${counted(event.filesLeft, 'file')} left`);
       });
       for (const problem of joined.unsynced) tell(problem);
       door.show(

@@ -1,7 +1,7 @@
 import { CrewfoldError } from '../errors.ts';
 import { sameVersion } from '../files/content.ts';
 import type { FileStore } from '../files/file-store.ts';
-import { nameOf, parentOf, pathFault } from '../files/paths.ts';
+import { foldersAbove, nameOf, parentOf, pathFault } from '../files/paths.ts';
 import type { Sighting, Survey } from '../files/survey.ts';
 import type { Ledger } from './ledger.ts';
 import { findRenames, mayBeHalfSaved, type Save } from './saves.ts';
@@ -80,13 +80,21 @@ export class Intake {
     await this.expandHints();
     const saves = await this.withKnown(await this.readSuspects(held));
     const ready = saves.filter((save) => this.isReady(save));
-    const missing = [...this.waiting].flatMap(([path, { hash }]) => (hash || held.has(path) ? [] : [path]));
+    const missing = new Set(
+      [...this.waiting].flatMap(([path, { hash }]) => (hash || held.has(path) ? [] : [path])),
+    );
     const renames = findRenames(
       ready,
       [...missing, ...ready.flatMap((s) => (s.seen ? [] : [s.path]))],
       this.ledger,
     );
-    const sources = [...renames.values()].filter((path) => this.waiting.delete(path));
+    // Missing files whose place a new file or folder has taken are not coming back.
+    const displaced = ready.flatMap(({ path, seen, known }) =>
+      typeof seen === 'object' && !known ? [...foldersAbove(path), ...this.ledger.pathsWithin(path)] : [],
+    );
+    const sources = [...renames.values(), ...displaced].filter(
+      (path) => missing.has(path) && this.waiting.delete(path),
+    );
     const moved = await this.withKnown(sources.map((path) => [path, undefined]));
     // A path is only known to be missing as of its last look, so it is looked at again.
     this.suspect(sources);

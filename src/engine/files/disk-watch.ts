@@ -49,7 +49,8 @@ export async function watchDisk(root: string, listener: WatchListener): Promise<
   let current = start();
   await current;
   return {
-    caughtUp: () => setImmediate(),
+    // Twice, since only a whole turn of the event loop is sure to ask the system for events.
+    caughtUp: () => setImmediate().then(() => setImmediate()),
     async renew() {
       current = current.then((watcher) => watcher.close()).then(start);
       await current;

@@ -4,18 +4,17 @@ import { foldersAbove, nameOf } from './paths.ts';
 
 const EDITOR_DROPPINGS = [
   '*~',
-  '.*.sw[a-px]',
-  '.*.swpx',
+  '.*.{sw[a-px],swpx}',
   '4913', // vim's test of whether a folder is writable
   '.#*',
-  '#*#',
+  '[#]*#',
   '.~lock.*',
-  '~$*',
+  '~[$]*',
   '*.{tmp,vsctmp,crswap,kate-swp,crdownload}',
-  '*.tmp.+([0-9]).*',
+  '*.tmp.[0-9]*.[0-9a-f]*[0-9a-f]',
   '*___jb_{tmp,old}___',
   '.goutputstream-*',
-  '.{nfs,fuse_hidden}+([0-9a-f])',
+  '.{nfs,fuse_hidden}[0-9a-f]*',
 ];
 const SYSTEM_FILES = ['.git', '.DS_Store', '._*', 'Thumbs.db', 'desktop.ini', 'node_modules'];
 const KEY_FILES = [
@@ -24,14 +23,17 @@ const KEY_FILES = [
   '*.env',
   '.envrc',
   '*.{pem,key,p12,pfx,ppk,jks,keystore}',
-  'id_{rsa,dsa,ecdsa,ed25519}?(_sk)',
+  'id_{rsa,dsa,ecdsa,ed25519}{,_sk}',
   '.{ssh,gnupg,aws,netrc,npmrc,pgpass,git-credentials,credentials.json}',
 ];
 
+/** Names that are ignored at any depth, as patterns that git reads the same way. */
+export const IGNORED_NAMES = [...EDITOR_DROPPINGS, ...SYSTEM_FILES, ...KEY_FILES].flatMap((glob) =>
+  micromatch.braces(glob, { expand: true }),
+);
+
 const ALWAYS_IGNORED = new RegExp(
-  [...EDITOR_DROPPINGS, ...SYSTEM_FILES, ...KEY_FILES]
-    .map((glob) => micromatch.makeRe(glob, { dot: true }).source)
-    .join('|'),
+  IGNORED_NAMES.map((glob) => micromatch.makeRe(glob, { dot: true }).source).join('|'),
   'i',
 );
 

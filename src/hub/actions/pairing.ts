@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import { z } from 'zod';
+import { DEFAULT_PORT, originAt } from '../../device/advert.ts';
 import { admit, invite } from '../../device/tokens.ts';
 import { CrewfoldError, codeOf } from '../../engine/errors.ts';
 import { callApi } from '../api-client.ts';
@@ -13,17 +14,22 @@ export const pair = defineAction({
   summary: 'Make a link with which one more device can join.',
   onHost: true,
   input: z.object({}),
-  output: z.object({ url: z.string(), expires: z.string() }),
+  output: z.object({
+    url: z.string(),
+    expires: z.string(),
+    serving: z.boolean().describe('The link works only while the hub runs.'),
+  }),
   run(hub, _input, { owner }) {
     hub.requireHost();
-    if (hub.options.mode !== 'serve' || !owner.origin) {
-      const message =
-        'Another device joins through the running hub. Start it with `crewfold serve`, then pair.';
-      throw new CrewfoldError('unavailable', 'no-hub', message);
-    }
+    const running = hub.options.mode === 'serve' ? owner.origin : undefined;
+    const origin = running ?? originAt(hub.device.data.port ?? DEFAULT_PORT);
     const { code, expires } = invite(hub.device);
     // In the fragment, which a browser or a link preview never sends anywhere.
-    return { url: `${owner.origin}/pair#${code}`, expires: new Date(expires).toISOString() };
+    return {
+      url: `${origin}/pair#${code}`,
+      expires: new Date(expires).toISOString(),
+      serving: Boolean(running),
+    };
   },
 });
 

@@ -1,6 +1,6 @@
 import type { ChangeQueue, Draft } from '../../changes/change.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
-import { messageOf } from '../../errors.ts';
+import { codeOf, messageOf } from '../../errors.ts';
 import { type Content, contentOf, sameVersion } from '../../files/content.ts';
 import type { StateBatch } from '../../state/state-store.ts';
 import { FileDoc } from '../file-doc.ts';
@@ -25,6 +25,7 @@ export class Incoming {
   /** Sizes of the files whose content has been asked for. */
   private readonly wanted = new Map<string, number>();
   private readonly stuck = new Map<string, string>();
+  private readonly blocked = new Set<string>();
   /** Files whose document gave the wrong text, and has to come whole. */
   private readonly mismatched = new Set<string>();
   private latest: number;
@@ -69,6 +70,7 @@ export class Incoming {
 
   fail(news: News, error: unknown): void {
     this.stuck.set(news.id, messageOf(error));
+    if (codeOf(error) === 'path-taken') this.blocked.add(news.id);
   }
 
   /** Returns whether there is anything to try again. */
@@ -143,6 +145,9 @@ export class Incoming {
     for (const news of moving) this.write(news, resolved.get(news), draft);
     draft.batch.onStored(() => {
       for (const { id } of applied) this.pending.delete(id);
+      // A file or a folder that was in the way may have moved.
+      if (moving.length > 0)
+        for (const id of this.blocked) if (this.blocked.delete(id)) this.stuck.delete(id);
     });
     // A cursor that lags only repeats a few rows, so it is not worth a write of its own.
     if (moving.length > 0 || items.length > 1) this.saveCursor(new Set(applied), draft.batch);
