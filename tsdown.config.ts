@@ -5,5 +5,5 @@ export default defineConfig({
   platform: 'node',
   fixedExtension: false,
   dts: true,
-  logLevel: 'warn',
+  checks: { pluginTimings: false },
 });
