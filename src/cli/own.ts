@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import { readAdvert } from '../device/advert.ts';
 import type { Location } from '../device/location.ts';
 import { CrewfoldError } from '../engine/errors.ts';
@@ -47,6 +48,8 @@ export async function performHere(
 
 /** Runs the hub until it is told to stop. */
 export async function serve(location: Location, port: number | undefined): Promise<void> {
+  // A hub is idle most of its life, and V8 would otherwise keep the heap that its start needed.
+  setFlagsFromString('--optimize-for-size');
   const stopped = new AbortController();
   const server = import('../server/listen.ts');
   const owner = await whenFree(async () => {

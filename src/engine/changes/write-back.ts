@@ -35,18 +35,22 @@ export class WriteBack {
   /** Stages every write, or none. */
   async stage(contents: [string, Content | undefined][]): Promise<Staged> {
     const staged: Staged = new Map();
-    for (let at = 0; at < contents.length; at += STAGED_AT_ONCE) {
-      const results = await Promise.allSettled(
-        contents.slice(at, at + STAGED_AT_ONCE).map(async ([path, content]) => {
+    const left = contents.values();
+    const failures: unknown[] = [];
+    // Several at once, so that one file is written while others are being flushed.
+    const worker = async () => {
+      for (const [path, content] of left) {
+        if (failures.length === 0)
           staged.set(path, { content, write: await this.store.stage(path, content) });
-        }),
-      );
-      const failure = results.find((result) => result.status === 'rejected');
-      if (!failure) continue;
-      discard(staged);
-      throw failure.reason;
-    }
-    return staged;
+      }
+    };
+    const workers = contents
+      .slice(0, STAGED_AT_ONCE)
+      .map(() => worker().catch((error) => failures.push(error)));
+    await Promise.all(workers);
+    if (failures.length === 0) return staged;
+    discard(staged);
+    throw failures[0];
   }
 
   /** Applies staged writes that the ledger already holds. What fails stays owed, with a diagnostic. */

@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { CrewfoldError, codeOf } from '../errors.ts';
 import { type Content, hashOf } from './content.ts';
 import { diskError } from './disk-errors.ts';
-import { type DiskTree, ifPresent } from './disk-tree.ts';
+import { type DiskTree, ifPresent, lstatIfPresent } from './disk-tree.ts';
 import type { LateWrite, StagedWrite } from './file-store.ts';
 import { foldersAbove, parentOf } from './paths.ts';
 import { ReplacedFiles } from './replaced-files.ts';
@@ -29,7 +29,8 @@ export class DiskWrites {
     const { folder, old } = this.checkWritable(path);
     let temporary = content && join(this.tree.locate(folder), `.crewfold-${randomUUID()}.tmp`);
     const discard = () => {
-      if (temporary) fs.rmSync(temporary, { force: true });
+      const location = temporary;
+      if (location) ifPresent(() => fs.unlinkSync(location));
       temporary = undefined;
     };
     try {
@@ -42,7 +43,9 @@ export class DiskWrites {
       discard,
       apply: async (expected, onLateWrite) => {
         try {
-          return this.swap(path, temporary, expected, onLateWrite);
+          const applied = this.swap(path, temporary, expected, onLateWrite);
+          if (applied && expected !== undefined) temporary = undefined;
+          return applied;
         } catch (error) {
           throw diskError('write', path, error);
         } finally {
@@ -71,7 +74,7 @@ export class DiskWrites {
       new CrewfoldError('failed', code, `Cannot write ${path}: ${cause}.`);
     if (!this.tree.stat('')) throw refuse('folder-gone', `${this.tree.root} is gone`);
     const { folder, obstacle } = this.tree.nearestFolder(path);
-    const old = this.tree.stat(path);
+    const old = folder === parentOf(path) ? lstatIfPresent(this.tree.locate(path)) : undefined;
     if ((obstacle ?? old)?.isSymbolicLink()) throw refuse('link', 'links are not followed');
     if (path.split('/').some((name) => Buffer.byteLength(name) > 255)) {
       throw refuse('bad-path', 'a name can have at most 255 bytes');
@@ -84,8 +87,9 @@ export class DiskWrites {
 
   /** Synchronous from the check to the rename, which keeps the gap for a racing save at microseconds. */
   private swap(path: string, temporary: string | undefined, expected: string | undefined, late: LateWrite) {
+    if (temporary && expected === undefined) return this.create(path, temporary);
     const old = this.tree.open(path);
-    if (!old) return expected === undefined && (!temporary || this.create(path, temporary));
+    if (!old) return expected === undefined;
     let held = true;
     try {
       if (hashOf(old.bytes) !== expected || this.tree.stat(path)?.ino !== old.stats.ino) return false;
@@ -112,7 +116,9 @@ export class DiskWrites {
       fs.mkdirSync(this.tree.locate(parentOf(path)), { recursive: true });
       for (const above of ['', ...foldersAbove(path)]) this.unflushedFolders.add(above);
     }
-    if (this.tree.stat(path)?.isDirectory()) fs.rmdirSync(target);
+    const found = lstatIfPresent(target);
+    if (found?.isDirectory()) fs.rmdirSync(target);
+    else if (found) return false;
     this.unflushedFolders.add(parentOf(path));
     try {
       // Unlike a rename, a link never replaces a file that has just appeared.

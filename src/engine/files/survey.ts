@@ -36,10 +36,7 @@ export class Survey {
     if (this.excludes(path)) return 'left-out';
     this.obstacles.delete(path);
     try {
-      const file = await this.store.read(path);
-      if (file) return file;
       const entry = await this.store.stat(path);
-      // A file that appeared between the two calls is read now, so that it is never taken for deleted.
       if (entry?.kind === 'file') return await this.store.read(path);
       return entry && this.obstructs(path, entry) ? 'left-out' : undefined;
     } catch (error) {

@@ -50,13 +50,15 @@ export type LiveFile = NonNullable<Entry['file']>;
 const Payload = z.object({ bytes: bytes.optional(), update: bytes.optional(), onto: DocVersion.optional() });
 export type Payload = z.infer<typeof Payload>;
 
-/** Everything that a replica did to one file since `base`. Without `file` it is a deletion. */
+/** Everything that a replica did to one file since `base`. Without `file` or `hash` it is a deletion. */
 const Batch = z.object({
   ...Payload.shape,
   id,
   seq: count,
   base: Placed.optional(),
   file: Placed.optional(),
+  /** In place of `base` and `file`, for an update that changes the text alone: the hash that it leads to. */
+  hash: Placed.shape.hash.optional(),
   baseBytes: bytes.optional(),
   /** The replica has sent all that it has. If the base is missing, it is lost. */
   whole: z.boolean().optional(),

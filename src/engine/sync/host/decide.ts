@@ -72,8 +72,9 @@ export class Decision {
   }
 
   private async outcomeOf(batch: Batch): Promise<Outcome | undefined> {
-    const { base, file } = batch;
     const live = this.catalog.get(batch.id)?.file;
+    if (batch.hash && !sameDoc(batch.onto, live)) return undefined;
+    const { base, file } = batch.hash && live ? { base: live, file: { ...live, hash: batch.hash } } : batch;
     const current = live && (await this.draft.read(live.path));
     const source = live && current && { path: live.path, content: current };
     if (!file) {

@@ -127,7 +127,10 @@ export class Outgoing {
     if (!tracked.doc || text === undefined) return undefined;
     const seed = tracked.doc.edits === 0 ? await this.tracking.baseContent(tracked) : undefined;
     const doc = await this.tracking.docs.take(tracked.id, tracked.doc, seed);
-    return doc && { batch: { ...batch, update: doc.edit(text), onto: tracked.doc }, doc };
+    const { id, seq, base, file } = batch;
+    const textAlone = base?.path === file?.path && base?.executable === file?.executable;
+    const head = textAlone ? { id, seq, hash: content.hash } : batch;
+    return doc && { batch: { ...head, update: doc.edit(text), onto: tracked.doc }, doc };
   }
 
   private async again(tracked: Tracked) {

@@ -8,8 +8,10 @@ import { type PackedIndex, SearchIndex, type WeightedText } from './search-index
 export const FILES = 'files';
 
 const DEFAULT_LIMIT = 10;
-/** Past either of these a change does its own indexing, so that no search is left with a long wait. */
-const MAX_WAITING_FILES = 200;
+/** More than this are indexed in slices once changes stop coming, so that no search is left with a long wait. */
+const SLICE_FILES = 100;
+const QUIET_MS = 200;
+/** Past this a change does its own indexing, which bounds the memory that waits. */
 const MAX_WAITING_BYTES = 16 * 1024 * 1024;
 
 export interface SearchOptions {
@@ -31,6 +33,7 @@ export class FolderSearch {
   private readonly names: string[];
   private readonly waiting = new Map<string, StoredItem | Uint8Array>();
   private waitingBytes = 0;
+  private timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     private readonly collections: Readonly<Record<string, Collection>>,
@@ -46,13 +49,12 @@ export class FolderSearch {
     if (this.index.has(path)) return;
     this.waiting.set(path, content);
     if (content instanceof Uint8Array) this.waitingBytes += content.length;
-    if (this.waiting.size > MAX_WAITING_FILES || this.waitingBytes > MAX_WAITING_BYTES) this.catchUp();
+    if (this.waitingBytes > MAX_WAITING_BYTES) this.catchUp();
+    else this.catchUpIn(QUIET_MS);
   }
 
   delete(path: string): void {
-    const content = this.waiting.get(path);
-    if (content instanceof Uint8Array) this.waitingBytes -= content.length;
-    this.waiting.delete(path);
+    this.stopWaitingFor(path);
     this.index.delete(path);
   }
 
@@ -71,6 +73,12 @@ export class FolderSearch {
     return this.index.pack();
   }
 
+  private stopWaitingFor(path: string): void {
+    const content = this.waiting.get(path);
+    if (content instanceof Uint8Array) this.waitingBytes -= content.length;
+    this.waiting.delete(path);
+  }
+
   private groupOf(name: string): number {
     const group = this.names.indexOf(name);
     if (group >= 0) return group;
@@ -78,8 +86,20 @@ export class FolderSearch {
     throw new CrewfoldError('usage', 'unknown-collection', message);
   }
 
-  private catchUp(): void {
+  private catchUpIn(delay: number): void {
+    clearTimeout(this.timer);
+    if (this.waiting.size <= SLICE_FILES) return;
+    this.timer = setTimeout(() => {
+      this.catchUp(this.waiting.size - SLICE_FILES);
+      this.catchUpIn(0);
+    }, delay);
+  }
+
+  private catchUp(leaving = 0): void {
+    clearTimeout(this.timer);
     for (const [path, content] of this.waiting) {
+      if (this.waiting.size <= leaving) return;
+      this.stopWaitingFor(path);
       const name = this.nameOf(path) ?? FILES;
       const texts =
         content instanceof Uint8Array
@@ -87,8 +107,6 @@ export class FolderSearch {
           : textsOfItem(content.peek(), this.collections[name]?.search);
       if (texts.length > 0) this.index.set(path, this.groupOf(name), texts);
     }
-    this.waiting.clear();
-    this.waitingBytes = 0;
   }
 }
 
