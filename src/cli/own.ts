@@ -66,7 +66,7 @@ export async function serve(location: Location, port: number | undefined): Promi
     const hub = await owner.hub();
     print(`ready ${owner.origin}`);
     tell(`The ${hub.role} is running on ${location.root}. Stop it with Ctrl+C.`);
-    for (const note of [hub.idleReason, hub.paused]) if (note) tell(note);
+    for (const note of [hub.idleReason, await hub.pauseReason()]) if (note) tell(note);
     if (!stopped.signal.aborted) await once(stopped.signal, 'abort');
   } finally {
     owner.stop();

@@ -3,6 +3,7 @@ import { WebSocket } from 'ws';
 import type { ChangeQueue } from '../engine/changes/change.ts';
 import type { Diagnostic } from '../engine/diagnostic.ts';
 import { CrewfoldError } from '../engine/errors.ts';
+import { questionAbout } from '../engine/sync/deletion-guard.ts';
 import { MAX_MESSAGE_BYTES } from '../engine/sync/protocol.ts';
 import { SyncReplica } from '../engine/sync/replica/sync-replica.ts';
 import type { Tracking } from '../engine/sync/replica/tracking.ts';
@@ -34,8 +35,27 @@ export class HostLink {
     return this.session !== undefined;
   }
 
-  get paused(): string | undefined {
-    return this.session?.progress.paused;
+  get pauseReason(): string | undefined {
+    const { length } = this.heldDeletions();
+    return length > 0 ? questionAbout(length) : this.hostPause;
+  }
+
+  private get hostPause(): string | undefined {
+    const reason = this.session?.progress.paused;
+    return reason && `On the host: ${reason}`;
+  }
+
+  heldDeletions(): string[] {
+    const { files, verdict } = this.tracking.deletions();
+    return verdict === 'ask' ? files.flatMap(({ base }) => base?.path ?? []) : [];
+  }
+
+  confirmDeletions(): Promise<void> {
+    return this.answerDeletions('confirm');
+  }
+
+  restoreDeletions(): Promise<void> {
+    return this.answerDeletions('restore');
   }
 
   get unsent(): number {
@@ -82,14 +102,26 @@ export class HostLink {
       if (!socket || this.socket !== socket) {
         throw new CrewfoldError('unavailable', 'host-unreachable', this.problem ?? 'Sync has stopped.');
       }
-      if (this.paused)
-        throw new CrewfoldError('unavailable', 'host-paused', `The host is paused. ${this.paused}`);
+      if (this.hostPause)
+        throw new CrewfoldError('unavailable', 'host-paused', `Sync is paused. ${this.hostPause}`);
       await once(this.events, 'progress', { signal });
       if (this.session)
         onProgress?.(
           this.session.progress.receiving + this.tracking.changed.size + this.tracking.untracked.size,
         );
     }
+  }
+
+  /** Between two connections, since one that is open would move the cursor on again. */
+  private async answerDeletions(answer: 'confirm' | 'restore'): Promise<void> {
+    await this.close();
+    await this.queue
+      .between(() => this.tracking.answerDeletions(answer))
+      .finally(() => {
+        this.stopped = false;
+      });
+    // The answer is stored, so with the host away it takes effect later.
+    await this.sync().catch(() => {});
   }
 
   async close(): Promise<void> {

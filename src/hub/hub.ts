@@ -95,7 +95,7 @@ export class Hub {
       if (link && tracking)
         hub.link = new (await import('./host-link.ts')).HostLink(team.queue, tracking, link);
       if (mode === 'serve') hub.link?.connect();
-      if (mode === 'serve' && role === 'host' && device.data.replicas.length > 0) await hub.syncHost();
+      if (mode === 'serve') await hub.sync();
       return hub;
     } catch (error) {
       await hub.close();
@@ -116,9 +116,16 @@ export class Hub {
       : 'This folder has no team yet. Run `crewfold init`.';
   }
 
-  /** Why turns, commits and sync are waiting. */
-  get paused(): string | undefined {
-    return this.role === 'host' ? this.team.history?.pauseReason() : this.link?.paused;
+  /** This device's side of sync, if it has been paired. */
+  async sync(): Promise<HostLink | SyncHost | undefined> {
+    return this.role === 'host' && this.device.data.replicas.length > 0 ? this.syncHost() : this.link;
+  }
+
+  /** Why sync is waiting; and turns and commits too, if git is the cause. */
+  async pauseReason(): Promise<string | undefined> {
+    return (
+      (await this.sync())?.pauseReason ?? (this.role === 'host' ? this.history.pauseReason() : undefined)
+    );
   }
 
   get history(): History {

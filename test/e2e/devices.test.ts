@@ -124,3 +124,38 @@ test('lines appended on both devices at once end up on both, each once', async (
   await expect.poll(() => [sorted(host), sorted(laptop)]).toEqual([lines.sort(), lines]);
   await expect.poll(() => host.read('log.md') === laptop.read('log.md')).toBe(true);
 });
+
+test.each([
+  ['host', 'restore'],
+  ['host', 'confirm'],
+  ['laptop', 'restore'],
+  ['laptop', 'confirm'],
+] as const)('a mass deletion on the %s waits for the answer "%s"', async (side, answer) => {
+  const sides = await pair(
+    Object.fromEntries(Array.from({ length: 1200 }, (_, n) => [`notes/${n}.md`, `Note ${n}`])),
+  );
+  const { host, laptop } = sides;
+  await laptop.serve();
+  const [here, other] = side === 'host' ? [host, laptop] : [laptop, host];
+  const before = filesIn(other.root);
+  rmSync(here.path('notes'), { recursive: true });
+  await expect.poll(async () => (await here.json('deletions')).length).toBe(1200);
+  expect((await here.json('status')).paused).toContain('crewfold deletions confirm');
+  expect(filesIn(other.root)).toEqual(before);
+
+  await here.json('deletions', answer);
+  const counts = () => [here, other].map(({ root }) => Object.keys(filesIn(root)).length);
+  const count = Object.keys(before).length - (answer === 'confirm' ? 1200 : 0);
+  await expect.poll(counts).toEqual([count, count]);
+  await expect.poll(() => laptop.json('status')).toSatisfy((status) => status.unsent === 0 && !status.paused);
+});
+
+test('a smaller folder is deleted everywhere without a question', async () => {
+  const { host, laptop } = await pair(
+    Object.fromEntries([...'abcdefghij'].map((name, n) => [`d${n % 2}/${name}.md`, name])),
+  );
+  await laptop.serve();
+  rmSync(host.path('d0'), { recursive: true });
+  rmSync(laptop.path('d1'), { recursive: true });
+  await expect.poll(() => [host.read('d1/b.md'), laptop.read('d0/a.md')]).toEqual([undefined, undefined]);
+});

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
 import type { ResultOf } from '../../hub/actions/actions.ts';
 import { Door } from '../door.ts';
 import { counted, progress, table, tell } from '../terminal.ts';
@@ -46,6 +46,25 @@ export function deviceCommands(program: Command): void {
         joined,
         ({ files }) =>
           `Joined. ${door.location.root} has ${counted(files, 'file')}; \`crewfold serve\` keeps it in sync.`,
+      );
+    });
+
+  program
+    .command('deletions')
+    .description('list or answer a mass deletion that sync is holding back')
+    .addArgument(
+      new Argument('[answer]', 'delete them everywhere, or get them back').choices(['confirm', 'restore']),
+    )
+    .action(async (answer: string | undefined, _options, command) => {
+      const door = new Door(command);
+      const paths = await (answer
+        ? door.post<string[]>('deletions/answer', { answer })
+        : door.get<string[]>('deletions'));
+      const fate =
+        answer === 'confirm' ? 'deleted on the other devices' : 'fetched back from the other devices';
+      const done = `${counted(paths.length, 'file')} will be ${fate}, as soon as those are connected.`;
+      door.show(paths, () =>
+        paths.length === 0 ? 'No deletions are held back.' : answer ? done : paths.join('\n'),
       );
     });
 

@@ -8,8 +8,14 @@ import { findRenames, mayBeHalfSaved, type Save } from './saves.ts';
 
 /** How long half a save is given to become a whole one. */
 export const HALF_SAVE_MS = 80;
+const LONGEST_WAIT_MS = 2000;
 const FILES_PER_PASS = 500;
 const BYTES_PER_PASS = 16 * 1024 * 1024;
+
+interface Waiting {
+  hash: string | undefined;
+  since: number;
+}
 
 /** Turns hints into saves that are ready to be taken in. Every method but `hint` runs inside the queue. */
 export class Intake {
@@ -17,7 +23,8 @@ export class Intake {
   /** Files to read. */
   private readonly suspects = new Set<string>();
   /** Paths that look half saved, with what they held and since when. */
-  private readonly waiting = new Map<string, { hash: string | undefined; since: number }>();
+  private readonly waiting = new Map<string, Waiting>();
+  private lastMissing = 0;
 
   constructor(
     private readonly store: FileStore,
@@ -116,8 +123,7 @@ export class Intake {
     this.suspect(present);
     // A missing file may be one end of a rename whose other end is still in the backlog.
     if (this.suspects.size > FILES_PER_PASS) return;
-    for (const [path, { since }] of this.waiting)
-      if (Date.now() - since >= HALF_SAVE_MS) this.suspects.add(path);
+    for (const [path, waiting] of this.waiting) if (this.hasWaited(waiting)) this.suspects.add(path);
   }
 
   private async readSuspects(held: ReadonlySet<string>): Promise<[string, Sighting][]> {
@@ -147,14 +153,21 @@ export class Intake {
     }));
   }
 
+  /** Files that go missing one after another, as under `rm -r` or a long move, are taken in together. */
+  private hasWaited({ hash, since }: Waiting): boolean {
+    const now = performance.now();
+    return now - (hash ? since : this.lastMissing) >= HALF_SAVE_MS || now - since >= LONGEST_WAIT_MS;
+  }
+
   private isReady(save: Save): boolean {
     const { path, seen } = save;
     if (seen !== 'left-out' && !sameVersion(seen, this.ledger.onDisk(path))) {
       const debt = this.ledger.debts.get(path);
       if (mayBeHalfSaved(debt ? { ...save, known: debt.base } : save)) {
-        const since = this.waiting.get(path)?.since ?? Date.now();
-        if (Date.now() - since < HALF_SAVE_MS) {
-          this.waiting.set(path, { hash: seen?.hash, since });
+        const waiting = { hash: seen?.hash, since: this.waiting.get(path)?.since ?? performance.now() };
+        if (!seen) this.lastMissing = Math.max(this.lastMissing, waiting.since);
+        if (!this.hasWaited(waiting)) {
+          this.waiting.set(path, waiting);
           return false;
         }
       }

@@ -30,7 +30,7 @@ export class DiskTree {
   /** The deepest real folder on the way to `path`, and what stands in the way below it, if anything. */
   nearestFolder(path: string): { folder: string; obstacle?: Stats } {
     let folder = '';
-    for (const above of foldersAbove(path)) {
+    for (const above of foldersAbove(checkedPath(path))) {
       const stats = lstatIfPresent(join(this.root, above));
       if (!stats?.isDirectory()) return { folder, obstacle: stats };
       folder = above;

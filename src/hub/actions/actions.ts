@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Action } from './action.ts';
+import { answerDeletions, deletions } from './deletions.ts';
 import { status, takeHost, token } from './devices.ts';
 import { check, collectionActions, links, search, set } from './files.ts';
 import { diff, history, restore, show, undo } from './history.ts';
@@ -10,7 +11,7 @@ const named = {
   ...{ search, check, links, set },
   ...{ history, show, diff, undo, restore },
   ...{ say, listBrains, addBrain, removeBrain },
-  ...{ status, takeHost, token, pair, redeem, join },
+  ...{ status, takeHost, token, pair, redeem, join, deletions, answerDeletions },
 };
 
 export const actions: readonly Action[] = [...collectionActions, ...Object.values(named)];

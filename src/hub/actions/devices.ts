@@ -39,7 +39,7 @@ async function statusOf(hub: Hub, { owner }: Call): Promise<z.input<typeof Statu
     state: options.location.state,
     origin: options.mode === 'serve' ? owner.origin : undefined,
     files: hub.team.queue.files.size,
-    paused: hub.paused,
+    paused: await hub.pauseReason(),
     problem: hub.idleReason ?? link?.problem,
   };
 }

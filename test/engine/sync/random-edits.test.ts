@@ -25,7 +25,7 @@ const wordsIn = (text: string) => text.match(/w\d+/g) ?? [];
 
 test('whatever three devices do, and whenever their links fail, they end alike and keep every word once', async () => {
   const property = fc.asyncProperty(fc.array(step, { minLength: 20, maxLength: 60 }), async (steps) => {
-    const host = await TestHost.start({ 'a.md': 'start\n', 'd/c.md': 'begin\n' });
+    const host = await TestHost.start({ 'a.md': 'start\n', 'd/c.md': 'begin\n', 'kept.md': '' });
     const replicas = [await host.join(), await host.join()];
     const owed = new Set<string>();
     for (const [index, { kind, side, path: chosen, at }] of steps.entries()) {

@@ -1,4 +1,4 @@
-import type { StateBatch, StateStore } from '../../state/state-store.ts';
+import { StateBatch, type StateStore } from '../../state/state-store.ts';
 import { FileDocs } from '../file-docs.ts';
 import type { Entry } from '../protocol.ts';
 
@@ -19,8 +19,8 @@ export class Catalog {
   rev = 0;
 
   private constructor(
-    state: StateStore,
-    readonly epoch: string,
+    private readonly state: StateStore,
+    public epoch: string,
   ) {
     this.docs = new FileDocs(state, 'host/doc/');
   }
@@ -34,6 +34,25 @@ export class Catalog {
     const catalog = new Catalog(state, epoch);
     catalog.index((await state.entries<Row>(ROW)).map(([, row]) => row));
     return catalog;
+  }
+
+  /** Empties the catalog, and begins a new epoch. */
+  async renew(): Promise<void> {
+    const [batch, epoch] = [new StateBatch(), crypto.randomUUID()];
+    for (const id of this.rows.keys()) {
+      batch.delete(ROW + id);
+      this.docs.drop(id, batch);
+    }
+    batch.put(EPOCH, epoch);
+    await batch.store(this.state);
+    this.epoch = epoch;
+    this.rows.clear();
+    this.idsByPath.clear();
+  }
+
+  /** How many files there are. */
+  get size(): number {
+    return this.idsByPath.size;
   }
 
   get(id: string): Row | undefined {

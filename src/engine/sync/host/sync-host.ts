@@ -1,7 +1,7 @@
-import type { Author, Change, ChangeQueue, Follower } from '../../changes/change.ts';
+import type { Author, Change, Follower } from '../../changes/change.ts';
 import { Serial } from '../../changes/serial.ts';
 import { messageOf } from '../../errors.ts';
-import { StateBatch, type StateStore } from '../../state/state-store.ts';
+import type { StateBatch } from '../../state/state-store.ts';
 import { eachThatCan } from '../attempts.ts';
 import {
   type Batch,
@@ -17,41 +17,60 @@ import {
   type Want,
 } from '../protocol.ts';
 import { Catalog, entryOf } from './catalog.ts';
-import { missedChanges } from './catch-up.ts';
+import { CatalogKeeper, type KeeperOptions } from './catalog-keeper.ts';
 import { Decision, type Verdict } from './decide.ts';
 import { Peer, withoutContent } from './peer.ts';
 import { Revision } from './revision.ts';
 
-export interface SyncHostOptions {
-  queue: ChangeQueue;
-  state: StateStore;
+export interface SyncHostOptions extends KeeperOptions {
   device: string;
-  /** The folder is not shared while git has put other files in it, or is briefly at work and may be about to. */
-  pause?: { reason(): string | undefined; isBrief(): boolean };
 }
 
-const RECHECK_MS = 50;
+const REMIND_MS = 1000;
 
 /** Shares a folder with replicas. Open it after the folder's first scan. */
 export class SyncHost implements Follower {
   private readonly peers = new Set<Peer>();
   /** Authors of the changes whose rows this host writes itself. */
   private readonly own = new WeakSet<Author>();
-  /** The folder has changed in ways that the catalog does not show yet. */
-  private behind = true;
-  private resuming: Promise<void> | undefined;
-  private closed = false;
+  private readonly keeper: CatalogKeeper;
 
   private constructor(
     private readonly options: SyncHostOptions,
     private readonly catalog: Catalog,
-  ) {}
+  ) {
+    this.keeper = new CatalogKeeper(options, catalog, (news) => this.broadcast(news));
+  }
 
   static async open(options: SyncHostOptions): Promise<SyncHost> {
     const host = new SyncHost(options, await Catalog.open(options.state));
     options.queue.addFollower(host);
-    void host.resume();
+    // If it fails or has to wait, it is tried again.
+    await host.keeper.catchUp().catch(() => {});
+    host.keeper.isInStep();
     return host;
+  }
+
+  get pauseReason(): string | undefined {
+    return this.keeper.pauseReason;
+  }
+
+  async heldDeletions(): Promise<string[]> {
+    if (!this.keeper.isInStep()) await this.keeper.catchUp();
+    return this.keeper.heldDeletions;
+  }
+
+  confirmDeletions(): Promise<void> {
+    return this.keeper.catchUp(true);
+  }
+
+  /** Begins a new epoch, in which each replica sends what it has and the host lacks. */
+  async restoreDeletions(): Promise<void> {
+    await this.options.queue.between(() => {
+      this.disconnectAll();
+      return this.catalog.renew();
+    });
+    await this.keeper.catchUp();
   }
 
   isConnected(device: string): boolean {
@@ -77,19 +96,17 @@ export class SyncHost implements Follower {
   }
 
   async follow(change: Change, batch: StateBatch): Promise<void> {
-    if (this.own.has(change.author) || this.closed) return;
-    if (!this.isInStep()) return;
-    const revision = new Revision(this.catalog, batch);
-    await revision.follow(change.files);
-    const news = revision.finish();
-    batch.onStored(() => this.broadcast(news));
+    if (!this.own.has(change.author)) await this.keeper.follow(change, batch);
   }
 
   async close(): Promise<void> {
-    this.closed = true;
+    this.disconnectAll();
+    await this.keeper.close();
+  }
+
+  private disconnectAll(): void {
     for (const peer of this.peers) peer.link.close();
     this.peers.clear();
-    await this.resuming;
   }
 
   private async handle(peer: Peer, message: ReplicaMessage): Promise<void> {
@@ -165,8 +182,8 @@ export class SyncHost implements Follower {
     this.own.add(author);
     return this.options.queue.change({ author }, async (draft) => {
       const decision = new Decision(this.options.queue, this.catalog, draft, author);
-      if (this.peers.has(peer) && this.isInStep()) await decision.read(batches);
-      if (!this.peers.has(peer) || !this.isInStep()) return undefined;
+      if (this.peers.has(peer) && this.keeper.isInStep()) await decision.read(batches);
+      if (!this.peers.has(peer) || !this.keeper.isInStep()) return undefined;
       const revision = new Revision(this.catalog, draft.batch);
       await decision.decide(batches, revision);
       const news = revision.finish();
@@ -193,63 +210,27 @@ export class SyncHost implements Follower {
     }
   }
 
-  private get isPaused(): boolean {
-    return Boolean(this.options.pause?.isBrief() || this.options.pause?.reason());
-  }
-
-  /** Whether the catalog shows the folder. If not, catching up has been started. */
-  private isInStep(): boolean {
-    if (!this.behind && !this.isPaused) return true;
-    this.behind = true;
-    void this.resume();
-    return false;
-  }
-
   /** Runs `work` between two changes, at a moment when the catalog shows the folder. */
   private async inStep(peer: Peer, work: () => void | Promise<void>): Promise<void> {
     let done = false;
     while (!done && (await this.resumed(peer))) {
       await this.options.queue.between(async () => {
-        done = this.isInStep();
+        done = this.peers.has(peer) && this.keeper.isInStep();
         if (done) await work();
       });
     }
   }
 
   private async resumed(peer: Peer): Promise<boolean> {
-    if (!this.isInStep()) {
-      void peer.send({ type: 'paused', reason: this.options.pause?.reason() });
-      await this.resume();
-      void peer.send({ type: 'paused' });
+    if (!this.keeper.isInStep()) {
+      const tell = () => void peer.send({ type: 'paused', reason: this.pauseReason });
+      // A short wait can turn into a pause with a reason.
+      const reminder = setInterval(tell, REMIND_MS);
+      tell();
+      await this.keeper.resume();
+      clearInterval(reminder);
+      tell();
     }
     return this.peers.has(peer);
-  }
-
-  private resume(): Promise<void> {
-    this.resuming ??= (async () => {
-      do {
-        if (!this.isPaused) {
-          await this.options.queue.settle();
-          // A failure here is the state's, which the folder reports; the next round tries again.
-          await this.options.queue.between(() => this.catchUp()).catch(() => {});
-        }
-        if (this.behind) await new Promise((resolve) => setTimeout(resolve, RECHECK_MS));
-      } while (this.behind && !this.closed);
-      this.resuming = undefined;
-    })();
-    return this.resuming;
-  }
-
-  private async catchUp(): Promise<void> {
-    if (this.closed || this.isPaused) return;
-    for await (const files of missedChanges(this.options.queue, this.catalog)) {
-      const batch = new StateBatch();
-      const revision = new Revision(this.catalog, batch);
-      await revision.follow(files);
-      const news = revision.finish();
-      await batch.store(this.options.state);
-      this.broadcast(news);
-    }
-    this.behind = false;
   }
 }

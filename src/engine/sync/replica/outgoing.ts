@@ -14,7 +14,7 @@ import {
   type Refusal,
   weightOf,
 } from '../protocol.ts';
-import type { Tracked, Tracking } from './tracking.ts';
+import { randomSeq, type Tracked, type Tracking } from './tracking.ts';
 
 const MAX_IN_FLIGHT = 2 * FILES_PER_MESSAGE;
 const MAX_BYTES_IN_FLIGHT = 4 * BYTES_PER_MESSAGE;
@@ -24,8 +24,9 @@ export class Outgoing {
   /** With the document as it will be if the host applies the batch's update unchanged. */
   private readonly inFlight = new Map<string, { weight: number; doc?: FileDoc }>();
   private readonly refused = new Map<string, string>();
-  /** Starts anywhere, so that state restored from a backup does not reuse a number. */
-  private seq = Math.floor(Math.random() * 2 ** 30);
+  private seq = randomSeq();
+  /** Several deletions are waiting to see whether more follow. */
+  isWaiting = false;
 
   constructor(
     private readonly queue: ChangeQueue,
@@ -33,7 +34,7 @@ export class Outgoing {
   ) {}
 
   get isBusy(): boolean {
-    return this.inFlight.size > 0;
+    return this.inFlight.size > 0 || this.isWaiting;
   }
 
   diagnostics(): Diagnostic[] {
@@ -102,9 +103,14 @@ export class Outgoing {
 
   /** Tracked files first, since a deletion or a rename may free the path of a new one. */
   private *due(): Generator<Tracked> {
+    const { verdict } = this.tracking.deletions();
+    this.isWaiting = verdict === 'wait';
+    // All of it waits: a new file may be taking a deleted one's place.
+    if (this.isWaiting) return;
     for (const id of this.tracking.changed) {
       const tracked = this.tracking.get(id);
       if (!tracked || this.inFlight.has(id) || this.refused.has(id)) continue;
+      if (verdict === 'ask' && this.tracking.isDeleted(tracked)) continue;
       if (tracked.sent || !this.tracking.isLeftOut(tracked)) yield tracked;
     }
     for (const path of this.tracking.untracked) yield { id: newFileId(), path };

@@ -2,6 +2,7 @@ import { type ChangeQueue, USER } from '../../changes/change.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
 import { messageOf } from '../../errors.ts';
 import { eachThatCan } from '../attempts.ts';
+import { DELETIONS_RECHECK_MS } from '../deletion-guard.ts';
 import { HostMessage, type Link, PROTOCOL, parse, type Session, send } from '../protocol.ts';
 import { Incoming } from './incoming.ts';
 import { Outgoing } from './outgoing.ts';
@@ -27,6 +28,7 @@ export class SyncReplica implements Session {
   private incoming: Incoming;
   private readonly messages: Uint8Array[] = [];
   private readonly retryTimer = setInterval(() => this.retry(), RETRY_MS);
+  private recheck: ReturnType<typeof setTimeout> | undefined;
   private host = '';
   private current = false;
   /** The greeting and each ping await a `current`. */
@@ -145,6 +147,8 @@ export class SyncReplica implements Session {
       this.outgoing.next(batch, (id) => this.incoming.has(id)),
     );
     if (batches.length > 0) void send(this.link, { type: 'batches', batches });
+    clearTimeout(this.recheck);
+    if (this.outgoing.isWaiting) this.recheck = setTimeout(() => this.wake(), DELETIONS_RECHECK_MS);
     if (ready.length > 0 || batches.length > 0) this.due = true;
   }
 }

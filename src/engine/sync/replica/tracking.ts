@@ -1,6 +1,7 @@
 import type { Change, ChangeQueue, Follower } from '../../changes/change.ts';
 import { type Content, contentOf, sameVersion } from '../../files/content.ts';
 import { StateBatch, type StateStore } from '../../state/state-store.ts';
+import { DeletionGuard } from '../deletion-guard.ts';
 import { FileDocs } from '../file-docs.ts';
 import type { DocVersion, Placed } from '../protocol.ts';
 
@@ -22,6 +23,9 @@ export interface Position {
   cursor: number;
 }
 
+/** Numbers start anywhere, so that state restored from a backup does not reuse one. */
+export const randomSeq = (): number => Math.floor(Math.random() * 2 ** 30);
+
 const POSITION = 'replica/position';
 const FILE = 'replica/file/';
 const BASE = 'replica/base/';
@@ -37,6 +41,7 @@ export class Tracking implements Follower {
   onChange = (): void => {};
   /** Changes that apply the host's news keep their own records. */
   readonly own = new WeakSet<Change['author']>();
+  private readonly guard = new DeletionGuard();
   private readonly byId = new Map<string, Tracked>();
   private readonly byPath = new Map<string, Tracked>();
 
@@ -70,7 +75,31 @@ export class Tracking implements Follower {
     return path !== undefined && !this.queue.files.has(path) && this.queue.leavesOut(path);
   }
 
+  /** The deletions that have not been sent, and whether they may be. */
+  deletions(): { files: Tracked[]; verdict: ReturnType<DeletionGuard['verdict']> } {
+    const files = [...this.changed]
+      .flatMap((id) => this.get(id) ?? [])
+      .filter((file) => this.isDeleted(file));
+    return { files, verdict: this.guard.verdict(files.length, this.byId.size) };
+  }
+
+  isDeleted(tracked: Tracked): boolean {
+    return !tracked.sent && !this.queue.files.has(tracked.path ?? '') && !this.isLeftOut(tracked);
+  }
+
+  /** Answers a mass deletion: each file is either queued for the host, or forgotten and so fetched again. */
+  async answerDeletions(answer: 'confirm' | 'restore'): Promise<void> {
+    const batch = new StateBatch();
+    for (const tracked of this.deletions().files) {
+      if (answer === 'confirm') this.set({ ...tracked, sent: { seq: randomSeq() } }, batch);
+      else this.forget(tracked.id, batch);
+    }
+    if (answer === 'restore') this.moveTo({ ...this.position, cursor: 0 }, batch);
+    await batch.store(this.state);
+  }
+
   follow(change: Change, batch: StateBatch): void {
+    if (!this.own.has(change.author)) this.guard.saw(change);
     for (const { path, before, after, from } of this.own.has(change.author) ? [] : change.files) {
       const here = this.at(path);
       const moved = from === undefined ? undefined : this.at(from);
