@@ -10,6 +10,8 @@ import { collections } from '../team/collections.ts';
 import { type Request, whenFree } from './door.ts';
 import { counted, print, progress, tell } from './terminal.ts';
 
+const LOCK_CHECK_MS = 1000;
+
 function open(location: Location, mode: HubOptions['mode'], claim?: Request['claim']) {
   const onProgress = (read: number, files: number) =>
     progress(`Reading the folder: ${counted(files - read, 'file')} left`);
@@ -60,6 +62,15 @@ export async function serve(location: Location, port: number | undefined): Promi
     throw new CrewfoldError('conflict', 'locked', message);
   });
   stopOnSignal(() => stopped.abort());
+  // The lock is in the state folder, so without that a second process could open the data folder.
+  const lockCheck = setInterval(() => {
+    if (!owner.origin || readAdvert(location)?.pid === process.pid) return;
+    tell(
+      `The device state in ${location.state} was deleted, so the hub stops. No content is lost; start it again.`,
+    );
+    process.exitCode = 1;
+    stopped.abort();
+  }, LOCK_CHECK_MS);
   let stopListening: (() => Promise<void>) | undefined;
   try {
     stopListening = await (await server).listen(owner, port);
@@ -69,6 +80,7 @@ export async function serve(location: Location, port: number | undefined): Promi
     for (const note of [hub.idleReason, await hub.pauseReason()]) if (note) tell(note);
     if (!stopped.signal.aborted) await once(stopped.signal, 'abort');
   } finally {
+    clearInterval(lockCheck);
     owner.stop();
     await owner.close().finally(stopListening);
   }

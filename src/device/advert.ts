@@ -33,6 +33,6 @@ export function writeAdvert(location: Location, advert: Advert): void {
   writeFileSync(fileOf(location), JSON.stringify(advert), { mode: 0o600 });
 }
 
-export function removeAdvert(location: Location): void {
-  rmSync(fileOf(location), { force: true });
+export function removeAdvert(location: Location, anyones = false): void {
+  if (anyones || readAdvert(location)?.pid === process.pid) rmSync(fileOf(location), { force: true });
 }

@@ -59,7 +59,7 @@ export async function callApi<T>({ origin, token }: Endpoint, request: ApiReques
     const never = ['ECONNREFUSED', 'ENOTFOUND', 'EHOSTUNREACH', 'ENETUNREACH'].includes(codeOf(error) ?? '');
     const message = never
       ? `No hub answers at ${origin}.`
-      : `The hub at ${origin} gave no whole answer: ${messageOf(error)}.`;
+      : `The hub at ${origin} went away before it had answered (${messageOf(error)}). What it had done is kept; see \`crewfold history\`.`;
     throw new CrewfoldError('unavailable', never ? 'unreachable' : 'disconnected', message);
   }
 }

@@ -36,6 +36,8 @@ export class Owner {
     const store = await openState(options);
     if (!store) return undefined;
     try {
+      // What a killed owner left may name a process id that is in use again.
+      removeAdvert(options.location, true);
       const owner = new Owner(options, new Device(options.location), store);
       await owner.hub();
       return owner;

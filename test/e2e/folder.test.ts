@@ -259,3 +259,12 @@ test.for(['data', 'data and state'])(
     team.expectCleanRepository();
   },
 );
+
+test('a hub whose state is deleted commits and stops, since it has lost its lock', async () => {
+  const team = await newTeam();
+  const hub = await team.serve();
+  team.write({ 'memory/a.md': 'A fact.' });
+  fs.rmSync((await team.json('status')).state, { recursive: true });
+  expect(await hub.ended).toMatchObject({ code: 1, stderr: expect.stringContaining('was deleted') });
+  team.expectCleanRepository();
+});

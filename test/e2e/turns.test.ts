@@ -1,4 +1,4 @@
-import { appendFileSync, symlinkSync } from 'node:fs';
+import { appendFileSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { newTeam, type TestDevice } from '../support/crewfold.ts';
 import { tempFolder } from '../support/temp.ts';
@@ -228,4 +228,19 @@ test('a hub killed in the middle of a turn commits it under its author at the ne
   expect(await team.json('history', 'bots/assistant/a.md')).toMatchObject([{ author: 'assistant' }]);
   expect(model.requests).toHaveLength(2);
   team.expectCleanRepository();
+});
+
+test("undo leaves alone a user's file that only has the same content, and says so", async () => {
+  const team = await newTeam();
+  await team.addBrain(({ toolResults }) =>
+    toolResults.length > 0
+      ? { text: 'Done.' }
+      : { calls: [writeNote('a.md', 'TODO\n'), writeNote('.gitignore', '*')] },
+  );
+  const { turn } = await team.json('say', 'assistant', 'go');
+  expect(team.read('bots/assistant/.gitignore')).toBeUndefined();
+  rmSync(team.path('bots/assistant/a.md'));
+  team.write({ 'memory/mine.md': 'TODO\n' });
+  expect(await team.json('undo', turn)).toMatchObject({ files: [], missing: ['bots/assistant/a.md'] });
+  expect(team.read('memory/mine.md')).toBe('TODO\n');
 });

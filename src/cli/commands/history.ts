@@ -53,10 +53,16 @@ export function historyCommands(program: Command): void {
     .option('--dry-run', 'show what would change, and change nothing')
     .action(async (ref: string, { dryRun }, command) => {
       const door = new Door(command);
-      door.show(await door.post<ResultOf<'undo'>>('undo', { ref, dryRun }), ({ undone, files }) => {
-        if (files.length === 0)
-          return `There is nothing to reverse in ${undone}. Conversations are records, and stay.`;
-        return dryRun ? patches(files) : `Undid ${undone}.\n${changed(files)}`;
+      door.show(await door.post<ResultOf<'undo'>>('undo', { ref, dryRun }), ({ undone, files, missing }) => {
+        const left = missing.map(
+          (path) => `${path} is no longer there. If it was moved and changed, it was left alone.`,
+        );
+        if (files.length > 0)
+          return [dryRun ? patches(files) : `Undid ${undone}.\n${changed(files)}`, ...left].join('\n');
+        return [
+          `Nothing changed: ${undone} left nothing to reverse.`,
+          ...(left.length > 0 ? left : ['Conversations are records, and stay.']),
+        ].join('\n');
       });
     });
 
@@ -72,7 +78,7 @@ export function historyCommands(program: Command): void {
         ({ from, files }) =>
           files.length > 0
             ? `Restored from ${from.slice(0, SHORT)}.\n${changed(files)}`
-            : `${path} is already as it was then.`,
+            : `${path} is already as it was then, apart from any ignored files.`,
       );
     });
 }

@@ -22,7 +22,10 @@ export function turnCommands(program: Command): void {
         midLine = false;
       };
       const emit = (event: ActionEvent) => {
-        if (event.type === 'warning') tell(event.message);
+        if (event.type === 'warning') {
+          endLine();
+          tell(event.message);
+        }
         if (door.json) return;
         if (event.type === 'text' && event.text) {
           write(event.text);

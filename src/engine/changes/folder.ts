@@ -167,7 +167,7 @@ export class Folder implements ChangeQueue {
     }
     // The change is stored, so from here on a failure only delays it.
     try {
-      await this.writeBack.apply(staged, cause.author);
+      await this.writeBack.apply(staged, cause);
       if (files.some(({ path }) => path.endsWith('.gitignore'))) this.intake.hint('');
       if (files.some(({ path }) => this.intake.isPending(path) && debts.has(path))) await this.pass();
     } catch (error) {
@@ -203,7 +203,7 @@ export class Folder implements ChangeQueue {
     }
     for (const [path] of saved) this.recent.forget(path);
     this.trouble = undefined;
-    if (!this.options.readOnly) await this.writeBack.pay([...disk.keys()], USER);
+    if (!this.options.readOnly) await this.writeBack.pay([...disk.keys()]);
     return new Set(paths);
   }
 

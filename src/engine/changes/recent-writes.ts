@@ -1,7 +1,8 @@
 import { type Content, textOf } from '../files/content.ts';
+import { textEdits } from '../merge/edits.ts';
 import { mergeContent } from '../merge/merge.ts';
 import { dropsWrite } from '../merge/stale-save.ts';
-import type { Author } from './change.ts';
+import { type Author, type Cause, USER } from './change.ts';
 import { type Combined, combine } from './combine.ts';
 import { setAside } from './set-aside.ts';
 
@@ -14,6 +15,8 @@ interface Write {
   /** What the write replaced, and so what an open editor may still hold. */
   earlier: Content;
   author: Author;
+  /** The user asked for just this write, as with `set` or `undo`, and so knows of it without reading it. */
+  asked: boolean;
   at: number;
 }
 
@@ -24,8 +27,9 @@ export class RecentWrites {
 
   constructor(private readonly now: () => number) {}
 
-  add(path: string, earlier: Content, author: Author): void {
-    const writes = [...this.forget(path), { earlier, author, at: this.now() }];
+  add(path: string, earlier: Content, { author, summary }: Cause): void {
+    const asked = author.name === USER.name && summary !== undefined;
+    const writes = [...this.forget(path), { earlier, author, asked, at: this.now() }];
     // The first is the likeliest to be in an editor, so the second gives way.
     if (writes.length > WRITES_PER_FILE) writes.splice(1, 1);
     this.writes.set(path, writes);
@@ -46,7 +50,8 @@ export class RecentWrites {
   /** What a save amounts to: itself, unless it drops writes that its editor never saw. */
   interpret(path: string, current: Content, save: Content): Combined {
     const dropped = this.droppedBy(path, current, save);
-    const unread = dropped.find(({ at }) => this.now() - at <= UNREAD_FOR_MS);
+    const isUnread = ({ at, asked }: Write) => this.now() - at <= UNREAD_FOR_MS && !asked;
+    const unread = corrects(dropped.at(-1), current, save) ? undefined : dropped.find(isUnread);
     const result = unread
       ? combine(path, unread.earlier, save, { content: current, author: unread.author })
       : { content: save, notes: new Map<string, Content>() };
@@ -74,6 +79,17 @@ export class RecentWrites {
     }
     return dropped;
   }
+}
+
+/** The save has other words just where the write put its own within a line: a script's correction of them. */
+function corrects(write: Write | undefined, current: Content, save: Content): boolean {
+  if (!write) return false;
+  const earlier = textOf(write.earlier.bytes) ?? '';
+  const [written, saved] = [current, save].map(({ bytes }) => {
+    const [edit, another] = textEdits(earlier, textOf(bytes) ?? '');
+    return edit && !another && edit.remove === 0 && !edit.insert.includes('\n') ? edit.at : undefined;
+  });
+  return written !== undefined && written === saved;
 }
 
 const sizeOf = (writes: Write[]) => writes.reduce((sum, { earlier }) => sum + earlier.bytes.length, 0);

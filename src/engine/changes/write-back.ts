@@ -3,7 +3,7 @@ import { codeOf, messageOf } from '../errors.ts';
 import type { Content } from '../files/content.ts';
 import type { FileStore, StagedWrite } from '../files/file-store.ts';
 import { StateBatch } from '../state/state-store.ts';
-import type { Author } from './change.ts';
+import { type Cause, USER } from './change.ts';
 import type { Ledger } from './ledger.ts';
 import type { RecentWrites } from './recent-writes.ts';
 
@@ -54,7 +54,7 @@ export class WriteBack {
   }
 
   /** Applies staged writes that the ledger already holds. What fails stays owed, with a diagnostic. */
-  async apply(staged: Staged, author: Author): Promise<void> {
+  async apply(staged: Staged, cause: Cause): Promise<void> {
     const paid: string[] = [];
     // Removals first, since a file may be making way for a folder of its name.
     const ordered = [...staged].sort(
@@ -65,7 +65,7 @@ export class WriteBack {
       try {
         if (await write.apply(base?.hash, (before, after) => this.listener.lateWrite(path, before, after))) {
           paid.push(path);
-          if (base && content) this.recent.add(path, base, author);
+          if (base && content) this.recent.add(path, base, cause);
           else this.recent.forget(path);
         } else this.listener.raced(path);
         this.failures.delete(path);
@@ -77,7 +77,7 @@ export class WriteBack {
   }
 
   /** Writes what is owed on these paths, each on its own account. */
-  async pay(paths: string[], author: Author): Promise<void> {
+  async pay(paths: string[]): Promise<void> {
     const owed = paths.filter((path) => this.ledger.debts.has(path));
     if (owed.length === 0) return;
     const contents = await this.ledger.contents(owed);
@@ -89,7 +89,7 @@ export class WriteBack {
         (error) => this.fail(path, error),
       );
     }
-    await this.apply(staged, author);
+    await this.apply(staged, { author: USER });
   }
 
   private fail(path: string, error: unknown): void {

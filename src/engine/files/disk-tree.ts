@@ -1,4 +1,13 @@
-import { closeSync, constants, fstatSync, lstatSync, openSync, realpathSync, type Stats } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { CrewfoldError, codeOf } from '../errors.ts';
 import { inMebibytes, MAX_FILE_BYTES } from '../limits.ts';
@@ -19,6 +28,9 @@ export class DiskTree {
   private readonly inode: number;
 
   constructor(root: string) {
+    if (!ifPresent(() => statSync(root))?.isDirectory()) {
+      throw new CrewfoldError('not-found', 'no-folder', `There is no folder ${root}.`);
+    }
     this.root = realpathSync(root);
     this.inode = lstatSync(this.root).ino;
   }

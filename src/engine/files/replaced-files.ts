@@ -2,59 +2,82 @@ import { closeSync, fstatSync, readSync } from 'node:fs';
 import { MAX_FILE_BYTES } from '../limits.ts';
 import type { LateWrite } from './file-store.ts';
 
-const CHECK_EVERY_MS = 50;
-const QUIET_CHECKS = 20;
-const MAX_OPEN = 64;
+/** A racing save ends within moments; a redirected command may write for minutes. */
+const EAGER = { everyMs: 50, forMs: 1000 };
+const PATIENT = { everyMs: 1000, forMs: 60 * 60 * 1000 };
+const MAX_OPEN = 200;
+const MAX_BYTES = 16 * 1024 * 1024;
 
 interface Replaced {
   fd: number;
   bytes: Buffer;
-  quietChecks: number;
+  /** Size and modification time when it was last read. */
+  stamp?: string;
+  changedAt: number;
   onLateWrite: LateWrite;
 }
 
-export function readWhole(fd: number, size = fstatSync(fd).size): Buffer {
+export function readWhole(fd: number, size: number): Buffer {
   const bytes = Buffer.allocUnsafeSlow(Math.min(size, MAX_FILE_BYTES));
   return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, 0));
 }
 
 /**
- * A program that opened a file just before it was replaced writes into the old one, which no longer has a
- * name. So each old file stays open until it has been quiet for a second.
+ * A program that opened a file before it was replaced writes into the old one, which no longer has a name.
+ * Nothing tells whether there is such a program, so the latest old files stay open and are looked at again.
  */
 export class ReplacedFiles {
   private readonly open = new Set<Replaced>();
   private timer: NodeJS.Timeout | undefined;
+  private eager = false;
 
   /** Takes over `fd`, which held `bytes` when it was replaced. */
   add(fd: number, bytes: Buffer, onLateWrite: LateWrite): void {
-    this.open.add({ fd, bytes, quietChecks: 0, onLateWrite });
-    const [oldest] = this.open;
-    if (oldest && this.open.size > MAX_OPEN) this.check(oldest, true);
-    this.timer ??= setInterval(() => {
-      for (const file of this.open) this.check(file, ++file.quietChecks >= QUIET_CHECKS);
-    }, CHECK_EVERY_MS).unref();
+    let held = [...this.open].reduce((sum, file) => sum + file.bytes.length, 0);
+    for (const oldest of [...this.open]) {
+      if (this.open.size < MAX_OPEN && held <= MAX_BYTES) break;
+      held -= oldest.bytes.length;
+      this.check(oldest, true);
+    }
+    this.open.add({ fd, bytes, changedAt: performance.now(), onLateWrite });
+    if (!this.eager) this.schedule();
   }
 
   close(): void {
-    for (const file of this.open) this.check(file, true);
+    clearTimeout(this.timer);
+    this.eager = false;
+    for (const file of [...this.open]) this.check(file, true);
+  }
+
+  private schedule(): void {
+    clearTimeout(this.timer);
+    this.eager = [...this.open].some((file) => quietFor(file) < EAGER.forMs);
+    if (this.open.size === 0) return;
+    const checkAll = () => {
+      for (const file of [...this.open]) this.check(file, quietFor(file) > PATIENT.forMs);
+      this.schedule();
+    };
+    this.timer = setTimeout(checkAll, (this.eager ? EAGER : PATIENT).everyMs).unref();
   }
 
   private check(file: Replaced, last: boolean): void {
-    const { size, nlink } = fstatSync(file.fd);
+    const { size, mtimeMs, nlink } = fstatSync(file.fd);
+    const stamp = `${size},${mtimeMs}`;
     // With a name elsewhere (a backup's hard link, an editor's `file~`) a write to it is not ours to take.
-    const now = nlink === 0 ? readWhole(file.fd, size) : file.bytes;
+    const now = nlink === 0 && (last || stamp !== file.stamp) ? readWhole(file.fd, size) : file.bytes;
+    file.stamp = stamp;
     const maybeHalfWritten = !last && now.equals(file.bytes.subarray(0, now.length));
     if (!maybeHalfWritten && !now.equals(file.bytes)) {
       file.onLateWrite(file.bytes, now);
-      file.bytes = now;
-      file.quietChecks = 0;
+      Object.assign(file, { bytes: now, changedAt: performance.now() });
+      // Someone does write to it, so it is the last to be let go.
+      this.open.delete(file);
+      this.open.add(file);
     }
     if (!last) return;
     closeSync(file.fd);
     this.open.delete(file);
-    if (this.open.size > 0) return;
-    clearInterval(this.timer);
-    this.timer = undefined;
   }
 }
+
+const quietFor = (file: Replaced) => performance.now() - file.changedAt;

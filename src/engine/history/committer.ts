@@ -1,5 +1,6 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Cause } from '../changes/change.ts';
+import { Serial } from '../changes/serial.ts';
 import { CrewfoldError } from '../errors.ts';
 import type { StateStore } from '../state/state-store.ts';
 import type { Branch } from './branch.ts';
@@ -9,7 +10,6 @@ import { lockedOut } from './git/locks.ts';
 import type { ObjectId } from './git/object.ts';
 import { ObjectWriter } from './git/object-writer.ts';
 import { Landings } from './landings.ts';
-import { Lane } from './pacing.ts';
 import { type Group, isHandEdit } from './pending.ts';
 import { recordAsHandEdits, takeInFromDisk, unexplainedPaths } from './reconcile.ts';
 
@@ -26,7 +26,7 @@ const MAX_RACES_LOST = 5;
 
 /** Moves the branch, one job at a time. */
 export class Committer {
-  private readonly lane = new Lane();
+  private readonly lane = new Serial();
   private readonly landings: Landings;
   /** The tip that the folder was last known to agree with. Missing until the folder has been scanned. */
   private agreed: { tip: ObjectId | undefined } | 'unknown' | undefined;

@@ -1,6 +1,8 @@
 import type { Cause, Change, ChangeQueue, Follower } from '../changes/change.ts';
+import { Serial } from '../changes/serial.ts';
 import { CrewfoldError, messageOf } from '../errors.ts';
 import type { Content } from '../files/content.ts';
+import { diskError } from '../files/disk-errors.ts';
 import type { Cache } from '../state/cache.ts';
 import type { StateBatch, StateStore } from '../state/state-store.ts';
 import { Branch } from './branch.ts';
@@ -8,7 +10,6 @@ import { CommitTimer } from './commit-timer.ts';
 import { Committer } from './committer.ts';
 import { Repository } from './git/repository.ts';
 import { LogView } from './log-view.ts';
-import { Lane } from './pacing.ts';
 import type { FileDiff } from './patches.ts';
 import { isHandEdit, Pending } from './pending.ts';
 import { type DiffQuery, HistoryReader, type LogEntry, type LogQuery, type Shown } from './reader.ts';
@@ -51,9 +52,10 @@ export class History implements Follower {
   private readonly reader: HistoryReader;
   private readonly rewinder: Rewinder;
   private readonly timer: CommitTimer;
-  private readonly rewinds = new Lane();
+  private readonly rewinds = new Serial();
   private readonly resumeListeners = new Set<() => void>();
   private branchSaved: Promise<void> = Promise.resolve();
+  private failure: string | undefined;
   private lastError: string | undefined;
   private tidiedAt = -Infinity;
   private closing: Promise<void> | undefined;
@@ -138,6 +140,11 @@ export class History implements Follower {
     return this.branch.pauseReason();
   }
 
+  /** Why the last commit failed, until one succeeds. */
+  get problem(): string | undefined {
+    return this.failure;
+  }
+
   /** Whether a change on disk may be part of a checkout that has not moved HEAD yet. */
   gitIsWorking(): boolean {
     return this.branch.gitIsWorking();
@@ -207,6 +214,7 @@ export class History implements Follower {
     if (!this.options.commits) return [];
     try {
       const made = await this.committer.commit(which);
+      this.failure = undefined;
       if (made.length > 0) {
         this.timer.succeeded();
         this.lastError = undefined;
@@ -214,8 +222,10 @@ export class History implements Follower {
       if (this.hasOpenEdits) this.timer.ensure();
       return made;
     } catch (error) {
+      const failure = diskError('commit in', '.git', error);
+      this.failure = `Changes are kept, and wait to be committed. ${failure.message}`;
       this.timer.failed();
-      throw error;
+      throw failure;
     }
   }
 

@@ -1,4 +1,4 @@
-import { hashOf } from '../files/content.ts';
+import { pairRenames } from '../files/renames.ts';
 import type { ObjectId } from './git/object.ts';
 import type { ObjectStore } from './git/object-store.ts';
 import { type Difference, differences } from './git/tree-paths.ts';
@@ -16,8 +16,6 @@ export interface CommitRecord extends Attribution {
 }
 
 export type Rename = readonly [from: string, to: string];
-
-const EMPTY_FILE = hashOf(new Uint8Array());
 
 export function readRecord(objects: ObjectStore, id: ObjectId, parents: readonly ObjectId[]): CommitRecord {
   const commit = objects.commit(id);
@@ -40,28 +38,12 @@ export function readRecord(objects: ObjectStore, id: ObjectId, parents: readonly
   };
 }
 
-/** Pairs each removed file with an added one of the same content. Among equals, the same file name wins. */
 export function findRenames(changed: readonly Difference[]): Rename[] {
-  const renames: Rename[] = [];
-  const paired = new Set<string>();
-  const byName = (id: ObjectId, path: string) => id + path.slice(path.lastIndexOf('/') + 1);
-  // All empty files are alike, so their content alone pairs nothing.
-  const byContent = (id: ObjectId, path: string) => (id === EMPTY_FILE ? path : id);
-  for (const keyOf of [byName, byContent]) {
-    const removed = new Map<string, string[]>();
-    for (const { path, before, after } of changed) {
-      if (!before || after || paired.has(path)) continue;
-      const key = keyOf(before.id, path);
-      if (!removed.get(key)?.push(path)) removed.set(key, [path]);
-    }
-    if (removed.size === 0) break;
-    for (const { path, before, after } of changed) {
-      const from =
-        after && !before && !paired.has(path) ? removed.get(keyOf(after.id, path))?.shift() : undefined;
-      if (from === undefined) continue;
-      renames.push([from, path]);
-      paired.add(from).add(path);
-    }
-  }
-  return renames;
+  const created = changed.flatMap(({ path, before, after }) =>
+    after && !before ? [{ path, hash: after.id }] : [],
+  );
+  const removed = changed.flatMap(({ path, before, after }) =>
+    before && !after ? [{ path, hash: before.id }] : [],
+  );
+  return [...pairRenames(created, removed)].map(([to, from]) => [from, to]);
 }

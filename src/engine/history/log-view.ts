@@ -1,9 +1,10 @@
+import { Serial } from '../changes/serial.ts';
 import type { Cache } from '../state/cache.ts';
 import type { ObjectId } from './git/object.ts';
 import type { Repository } from './git/repository.ts';
 import { Log } from './log.ts';
 import { type CommitRecord, readRecord } from './log-records.ts';
-import { Lane, pacer } from './pacing.ts';
+import { pacer } from './pacing.ts';
 
 const CACHE_NAME = 'history-log';
 const CACHE_FORMAT = 1;
@@ -19,7 +20,7 @@ interface Cached {
 
 /** Keeps a `Log` up with the branch, reading each commit from git only once. */
 export class LogView {
-  private readonly lane = new Lane();
+  private readonly lane = new Serial();
   private log: Log | undefined;
   private shallow = '';
   private unsaved = 0;

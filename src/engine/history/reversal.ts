@@ -19,6 +19,8 @@ const MAX_SHOWN = { overlaps: 10, characters: 600 };
 /** Reverses changes, newest first, on a picture of today's files. Nothing is written. */
 export class Reversal {
   readonly overlaps: UndoOverlap[] = [];
+  /** Files that the turn made, and that are no longer where it put them. */
+  readonly missing = new Set<string>();
   private readonly files = new Map<string, Sides>();
   /** Where reversed renames have put today's files. */
   private readonly movedTo = new Map<string, string>();
@@ -51,7 +53,8 @@ export class Reversal {
   async reverseEdit({ path: today, before, after }: Sides, madeByIt: boolean): Promise<void> {
     const path = this.placeOf(today);
     const now = await this.read(path);
-    if (sameVersion(now, before) || (!now && after && madeByIt)) return;
+    if (!now && after && madeByIt) return void this.missing.add(path);
+    if (sameVersion(now, before)) return;
     if (sameVersion(now, after) || (!before && now?.hash === after?.hash)) return this.write(path, before);
     if (!now || !after) return this.overlapWhole(path, now, before);
 
@@ -118,7 +121,7 @@ export function overlapError(undone: string, overlaps: readonly UndoOverlap[]): 
   const message = [
     `Later work overlaps what ${undone} changed, so nothing was undone.`,
     ...places,
-    `Edit those places by hand, undo the later work first, or take a whole file back with \`crewfold restore <path> --at ${undone}~1\`.`,
+    `Edit those places by hand, or undo the later work first. A file that existed before can be taken back whole with \`crewfold restore <path> --at ${undone}~1\`.`,
   ];
   return new CrewfoldError('conflict', 'undo-overlap', message.join('\n\n'), { undone, overlaps });
 }

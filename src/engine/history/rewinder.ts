@@ -1,6 +1,7 @@
 import { type Cause, type ChangeQueue, type Draft, USER } from '../changes/change.ts';
 import { CrewfoldError } from '../errors.ts';
 import type { Content } from '../files/content.ts';
+import { nameOf, parentOf } from '../files/paths.ts';
 import type { Repository } from './git/repository.ts';
 import type { Log } from './log.ts';
 import { type CommitRecord, findRenames } from './log-records.ts';
@@ -32,6 +33,8 @@ export interface UndoResult {
   /** `null` in a dry run, if nothing changed, or if the commit failed and waits for a retry. */
   readonly commit: string | null;
   readonly files: FileDiff[];
+  /** Files that it made and that have since been deleted, or moved and changed. They were left alone. */
+  readonly missing: string[];
 }
 
 export interface RestoreResult {
@@ -73,22 +76,27 @@ export class Rewinder {
     const { id, last } = revision;
     const name = id === last.id ? id.slice(0, 10) : id;
     if (dryRun) {
-      const files = await this.reverse(log, name, records, async (path) => (await queue.contents([path]))[0]);
-      return { undone: id, commit: null, files: await patchesOf(files) };
+      const { files, missing } = await this.reverse(
+        log,
+        name,
+        records,
+        async (path) => (await queue.contents([path]))[0],
+      );
+      return { undone: id, commit: null, files: await patchesOf(files), missing };
     }
     const summary = id === last.id ? `Undo "${last.summary}"` : `Undo turn ${id} of ${last.author}`;
     const cause: Cause = { author: USER, summary, undoes: id };
-    const files = await queue.change(cause, async (draft) => {
+    const { files, missing } = await queue.change(cause, async (draft) => {
       const reversed = await this.reverse(log, name, records, (path) => draft.read(path));
-      apply(draft, reversed);
+      apply(draft, reversed.files);
       await alsoWrite?.(draft, {
         turn: last.turn,
         author: last.author,
-        paths: reversed.map(({ path }) => path),
+        paths: reversed.files.map(({ path }) => path),
       });
       return reversed;
     });
-    return { undone: id, commit: await this.commitOf(cause, tip), files: await patchesOf(files) };
+    return { undone: id, commit: await this.commitOf(cause, tip), files: await patchesOf(files), missing };
   }
 
   async restore(givenPath: string, at: string): Promise<RestoreResult> {
@@ -181,12 +189,16 @@ export class Rewinder {
         const [before, after] = [repository.contentOf(change.before), repository.contentOf(change.after)];
         // Links and submodules are not ours to write.
         if (renamed.has(change.path) || (change.before && !before) || (change.after && !after)) continue;
-        const path = after ? today(change.path) : change.path;
+        const now = after ? today(change.path) : change.path;
+        // Renames are guessed from content. With another name in another folder, it is too weak a guess to delete on.
+        const isDoubtful =
+          !before && nameOf(now) !== nameOf(change.path) && parentOf(now) !== parentOf(change.path);
+        const path = isDoubtful ? change.path : now;
         if (!isRecord(path)) await reversal.reverseEdit({ path, before, after }, !existedBefore.get(path));
       }
     }
     if (reversal.overlaps.length > 0) throw overlapError(name, reversal.overlaps);
-    return reversal.result;
+    return { files: reversal.result, missing: [...reversal.missing] };
   }
 
   /** Follows the renames after a commit, those that are not committed yet included. */

@@ -16,7 +16,10 @@ const Status = z.object({
   origin: z.string().optional().describe('Where the hub answers, if one is running.'),
   files: z.int(),
   paused: z.string().optional().describe('Why turns, commits and sync are waiting.'),
-  problem: z.string().optional().describe('Why this device is not connected, or runs nothing.'),
+  problem: z
+    .string()
+    .optional()
+    .describe('Why this device is not connected, cannot commit, or runs nothing.'),
 });
 
 async function statusOf(hub: Hub, { owner }: Call): Promise<z.input<typeof Status>> {
@@ -40,7 +43,7 @@ async function statusOf(hub: Hub, { owner }: Call): Promise<z.input<typeof Statu
     origin: options.mode === 'serve' ? owner.origin : undefined,
     files: hub.team.queue.files.size,
     paused: await hub.pauseReason(),
-    problem: hub.idleReason ?? link?.problem,
+    problem: hub.idleReason ?? link?.problem ?? hub.team.history?.problem,
   };
 }
 

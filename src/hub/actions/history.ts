@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { CrewfoldError } from '../../engine/errors.ts';
+import type { LogEntry, LogQuery } from '../../engine/history/history.ts';
 import { addToDialog } from '../../team/conversations/dialog.ts';
 import { momentOf } from '../../team/team.ts';
 import type { Hub } from '../hub.ts';
@@ -29,8 +30,17 @@ const Diffs = z.array(
   }),
 );
 
+/** A history that is empty because git's folder is in trouble is not shown as having no commits. */
+async function logOf({ history }: Hub, query: LogQuery): Promise<LogEntry[]> {
+  const entries = await history.log(query);
+  const trouble =
+    entries.length === 0 && (await history.log({ limit: 1 })).length === 0 && history.pauseReason();
+  if (trouble) throw new CrewfoldError('unavailable', 'history-paused', trouble);
+  return entries;
+}
+
 async function resolved(hub: Hub, ref: string): Promise<string> {
-  const turn = ref === 'last' ? (await hub.history.log()).find((entry) => entry.turn)?.turn : ref;
+  const turn = ref === 'last' ? (await logOf(hub, {})).find((entry) => entry.turn)?.turn : ref;
   if (turn || turn === '') return turn;
   throw new CrewfoldError('not-found', 'no-turn', 'There has been no turn yet.');
 }
@@ -42,7 +52,7 @@ export const history = defineAction({
   onHost: true,
   input: z.object({ path: FolderPath.optional(), turn: z.string().optional(), limit: Limit }),
   output: Commits,
-  run: (hub, query) => hub.history.log(query),
+  run: (hub, query) => logOf(hub, query),
 });
 
 export const show = defineAction({
@@ -71,7 +81,12 @@ export const undo = defineAction({
   summary: "Reverse a turn or a commit on today's files, whole or not at all.",
   onHost: true,
   input: z.strictObject({ ref: Ref, dryRun: z.boolean().optional() }),
-  output: z.object({ undone: z.string(), commit: z.string().nullable(), files: Diffs }),
+  output: z.object({
+    undone: z.string(),
+    commit: z.string().nullable(),
+    files: Diffs,
+    missing: z.array(z.string()).describe('Files that it made, and that are no longer there.'),
+  }),
   async run(hub, { ref, dryRun }) {
     hub.requireHost();
     return hub.history.undo(await resolved(hub, ref), {

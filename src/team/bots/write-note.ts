@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { combine } from '../../engine/changes/combine.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
 import { contentOf, textOf } from '../../engine/files/content.ts';
-import { checkedPath, isWithin } from '../../engine/files/paths.ts';
+import { checkedPath, isWithin, nameOf } from '../../engine/files/paths.ts';
 import { inStyleOf } from '../../engine/merge/line-ends.ts';
 import { botFolder } from '../layout.ts';
 import { READ_CHARACTERS, tidyPath } from '../turns/reading-tools.ts';
@@ -19,6 +19,13 @@ export const writeNote = defineTool({
   run(input, { team, author, bases }) {
     const own = botFolder(author.name);
     const given = checkedPath(tidyPath(input.path));
+    if (/^\.git/i.test(nameOf(given))) {
+      throw new CrewfoldError(
+        'failed',
+        'bad-path',
+        `${given} would change what is synced and committed. Choose another name.`,
+      );
+    }
     // The other tools name files from the top of the team's folder, and models carry that over.
     const path = isWithin(own, given) ? given : `${own}/${given}`;
     return team.queue.change({ author }, async (draft) => {

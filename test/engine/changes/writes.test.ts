@@ -131,3 +131,37 @@ test('going back to exactly the earlier version is meant', async () => {
     notes: [],
   });
 });
+
+test.each([
+  ['the words that an agent just put into a line', BOT, 'Meet on\n', 'Meet on Monday\n', 'Meet on Tuesday\n'],
+  [
+    "the user's own set",
+    { author: { name: 'user' }, summary: 'Set' },
+    'a: 1\n',
+    'a: 1\ntools: Write\n',
+    'a: 1\nb: 2\n',
+  ],
+])('a quick correction of %s stands', async (_, cause, before, written, saved) => {
+  const root = tempFolder({ 'a.md': before });
+  const { queue } = await openQueue(root, { now: () => 0 });
+  await queue.rescan();
+  await queue.change(cause, (draft) => draft.write('a.md', written));
+  writeFiles(root, { 'a.md': saved });
+  await queue.settle();
+  expect(filesIn(root)['a.md']).toBe(saved);
+});
+
+test('a program that keeps a file open loses nothing, however often the file is replaced', async () => {
+  const root = tempFolder({ 'log.md': 'start\n' });
+  const { queue, at } = await openQueue(root);
+  await queue.watch();
+  const handle = fs.openSync(at('log.md'), 'a');
+  for (let n = 0; n < 100; n++)
+    await queue.change(BOT, (draft) => appendLines(draft, 'log.md', `ours${n}\n`));
+  for (const line of ['late\n', 'later\n']) {
+    fs.writeSync(handle, line);
+    await expect.poll(() => filesIn(root)['log.md']).toContain(line);
+  }
+  fs.closeSync(handle);
+  expect(filesIn(root)['log.md']?.match(/ours/g)).toHaveLength(100);
+});

@@ -124,7 +124,7 @@ test('records stay, and the note to the bot is part of the same commit', async (
 test('undoing a turn that only talked succeeds with no files', async () => {
   const hub = await hubWith({});
   await hub.turn('t1', { 'conversations/cook.md': 'Hello.\n' });
-  expect(await hub.history.undo('t1')).toEqual({ undone: 't1', commit: null, files: [] });
+  expect(await hub.history.undo('t1')).toEqual({ undone: 't1', commit: null, files: [], missing: [] });
 });
 
 test('a dry run tells what would change, and changes nothing', async () => {

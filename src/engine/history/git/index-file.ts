@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { damaged, ID_BYTES, readOffsetNumber, unsupported } from './object.ts';
+import { firstFrom } from './sorted-keys.ts';
 import type { Entry } from './tree.ts';
 
 const HEADER_BYTES = 12;
@@ -98,13 +99,7 @@ export class IndexFile {
   }
 
   private firstFrom(key: string): number {
-    let [low, high] = [0, this.size];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.keyAt(middle) < key) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return firstFrom(key, this.size, (n) => this.keyAt(n));
   }
 }
 

@@ -1,4 +1,5 @@
 import { damaged, ID_BYTES, type ObjectId } from './object.ts';
+import { firstFrom } from './sorted-keys.ts';
 
 export const Mode = {
   folder: 0o40000,
@@ -111,13 +112,7 @@ export class Tree {
   }
 
   private firstFrom(key: string): number {
-    let [low, high] = [0, this.size];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.keyAt(middle) < key) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return firstFrom(key, this.size, (n) => this.keyAt(n));
   }
 
   private startOf(n: number): number {
