@@ -139,7 +139,8 @@ export class HostLink {
     if (refused)
       this.problem = `${host} no longer knows this device. Run \`crewfold pair\` there, and join again.`;
     else if (session?.progress.error) this.problem = `${host} was disconnected. ${session.progress.error}`;
-    else this.problem = `${host} cannot be reached. Edits are kept here until it can.`;
+    else
+      this.problem = `${host} cannot be reached. Edits are kept here until it can. If it has moved, pair and join again.`;
     this.session = this.socket = undefined;
     this.events.emit('progress');
     if (this.stopped) return;

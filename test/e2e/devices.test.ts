@@ -159,3 +159,13 @@ test('a smaller folder is deleted everywhere without a question', async () => {
   rmSync(laptop.path('d1'), { recursive: true });
   await expect.poll(() => [host.read('d1/b.md'), laptop.read('d0/a.md')]).toEqual([undefined, undefined]);
 });
+
+test('joining again with an emptied folder, or after init, fills it and leaves no note', async () => {
+  const { host, laptop } = await pair({ 'a.md': 'A' });
+  const files = filesIn(host.root);
+  for (const path of Object.keys(files)) rmSync(laptop.path(path));
+  for (const other of [laptop, await newTeam()]) {
+    await host.joinedBy(other);
+    expect([filesIn(host.root), filesIn(other.root)]).toEqual([files, files]);
+  }
+});

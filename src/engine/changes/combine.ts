@@ -1,5 +1,5 @@
 import { formatOf } from '../documents/document.ts';
-import type { Content } from '../files/content.ts';
+import { type Content, textOf } from '../files/content.ts';
 import { mergeContent } from '../merge/merge.ts';
 import type { Author } from './change.ts';
 import { setAside } from './set-aside.ts';
@@ -29,6 +29,25 @@ export function combineWithoutBase(path: string, winner: Content, loser: Loser):
   if (eitherIsEmpty || winner.hash === loser.content.hash || formatOf(path) === 'jsonl') {
     return combine(path, undefined, winner, loser);
   }
-  const notes = setAside({ kind: 'overlap', path, author: loser.author, kept: winner, other: loser.content });
+  if (holdsEveryLine(winner, loser.content)) return { content: winner, notes: new Map() };
+  const notes = setAside({
+    kind: 'two-versions',
+    path,
+    author: loser.author,
+    kept: winner,
+    other: loser.content,
+  });
   return { content: winner, notes };
+}
+
+/** The other is then only an older copy, with nothing to keep. */
+function holdsEveryLine(kept: Content, other: Content): boolean {
+  const [lines, others] = [kept, other].map(({ bytes }) => textOf(bytes)?.split('\n'));
+  if (!lines || !others) return false;
+  let next = 0;
+  for (const line of others.filter(Boolean)) {
+    next = lines.indexOf(line, next) + 1;
+    if (next === 0) return false;
+  }
+  return true;
 }

@@ -13,10 +13,14 @@ export interface Save {
   known: Content | undefined;
 }
 
+/** Too like a real name to be ignored, but worth a short wait. */
+const SED_TEMPORARY = /(^|\/)sed\w{6}$/;
+
 /** A missing file, an empty one or a cut-off copy of the last content is what an editor leaves mid-save. */
-export function mayBeHalfSaved({ seen, known }: Save): boolean {
+export function mayBeHalfSaved({ path, seen, known }: Save): boolean {
   if (seen === 'left-out') return false;
   if (!seen) return known !== undefined;
+  if (!known && SED_TEMPORARY.test(path)) return true;
   if (seen.bytes.length === 0) return known?.bytes.length !== 0;
   return known !== undefined && seen.bytes.length < known.bytes.length && startsWith(known.bytes, seen.bytes);
 }
@@ -75,5 +79,7 @@ function outcomeOf(
   if (sameVersion(seen, debt.base)) return { content: known };
   // A save met a write that had not reached the disk yet. Either way round, an edit beats a delete.
   if (!seen || !known) return { content: seen ?? known };
-  return combine(path, debt.base, seen, { content: known, author: USER });
+  const save = debt.base && recent ? recent.interpret(path, debt.base, seen) : { content: seen, notes: [] };
+  const { content, notes } = combine(path, debt.base, save.content, { content: known, author: USER });
+  return { content, notes: new Map([...save.notes, ...notes]) };
 }

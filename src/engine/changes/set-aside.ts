@@ -6,7 +6,7 @@ import type { Author } from './change.ts';
 
 /** A version of a file that did not get its way. */
 export interface Loss {
-  kind: 'overlap' | 'stale-save';
+  kind: 'overlap' | 'two-versions' | 'stale-save';
   path: string;
   /** Whose words are set aside. */
   author: Author;
@@ -19,6 +19,8 @@ const MAX_DIFF_LINES = 2000;
 
 const EXPLANATIONS: Record<Loss['kind'], string> = {
   overlap: 'Two edits changed the same part of this file. One is in the file, and the other is kept here.',
+  'two-versions':
+    "Two devices had this file with no known past in common. The host's is in the file, and the other is kept here.",
   'stale-save':
     'A save dropped words that were written after the editor had opened this file. They are kept here.',
 };

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { CrewfoldError, codeOf } from '../errors.ts';
 import { type Content, hashOf } from './content.ts';
 import { diskError } from './disk-errors.ts';
-import { type DiskTree, ifPresent, lstatIfPresent } from './disk-tree.ts';
+import { type DiskTree, ifPresent, lstatIfPresent, type OpenFile } from './disk-tree.ts';
+import { exchange, isStill } from './exchange.ts';
 import type { LateWrite, StagedWrite } from './file-store.ts';
 import { foldersAbove, parentOf } from './paths.ts';
 import { ReplacedFiles } from './replaced-files.ts';
@@ -13,6 +14,7 @@ import { ReplacedFiles } from './replaced-files.ts';
 const fsync = promisify(fs.fsync);
 const WINDOWS = process.platform === 'win32';
 
+const stagedNameIn = (folder: string) => join(folder, `.crewfold-${randomUUID()}.tmp`);
 export const isStagedName = (name: string): boolean => /^\.crewfold-[0-9a-f-]{36}\.tmp$/.test(name);
 
 /** Atomic, durable writes: a flushed temporary file, renamed into place. */
@@ -27,7 +29,7 @@ export class DiskWrites {
 
   async stage(path: string, content: Content | undefined): Promise<StagedWrite> {
     const { folder, old } = this.checkWritable(path);
-    let temporary = content && join(this.tree.locate(folder), `.crewfold-${randomUUID()}.tmp`);
+    let temporary = content && stagedNameIn(this.tree.locate(folder));
     const discard = () => {
       const location = temporary;
       if (location) ifPresent(() => fs.unlinkSync(location));
@@ -85,21 +87,25 @@ export class DiskWrites {
     return { folder, old: old?.isFile() ? old : undefined };
   }
 
-  /** Synchronous from the check to the rename, which keeps the gap for a racing save at microseconds. */
+  /** Synchronous from the check to the rename. A save that still gets in between is reported as late. */
   private swap(path: string, temporary: string | undefined, expected: string | undefined, late: LateWrite) {
     if (temporary && expected === undefined) return this.create(path, temporary);
     const old = this.tree.open(path);
     if (!old) return expected === undefined;
     let held = true;
     try {
-      if (hashOf(old.bytes) !== expected || this.tree.stat(path)?.ino !== old.stats.ino) return false;
+      const target = this.tree.locate(path);
+      if (hashOf(old.bytes) !== expected || !isStill(target, old.stats.ino)) return false;
       if (WINDOWS) {
         // There an open file cannot be replaced, so nobody can write to a replaced one.
         held = false;
         fs.closeSync(old.fd);
       }
-      if (temporary) fs.renameSync(temporary, this.tree.locate(path));
-      else this.remove(path);
+      const aside = temporary ?? stagedNameIn(dirname(target));
+      if (!temporary) fs.renameSync(target, aside);
+      else if (!exchange(temporary, target)) fs.renameSync(temporary, target);
+      this.dispose(aside, old, late);
+      if (!temporary) this.prune(path);
       this.unflushedFolders.add(parentOf(path));
       if (held) this.replaced.add(old.fd, old.bytes, late);
       held = false;
@@ -107,6 +113,15 @@ export class DiskWrites {
     } finally {
       if (held) fs.closeSync(old.fd);
     }
+  }
+
+  /** Deletes what was moved out of the way. If that is not the file that was checked, a save got in between. */
+  private dispose(aside: string, old: OpenFile, late: LateWrite): void {
+    const stats = lstatIfPresent(aside);
+    if (!stats) return;
+    const save = stats.isFile() && stats.ino !== old.stats.ino ? fs.openSync(aside, 'r') : undefined;
+    fs.unlinkSync(aside);
+    if (save !== undefined) this.replaced.add(save, old.bytes, late);
   }
 
   private create(path: string, temporary: string): boolean {
@@ -136,9 +151,8 @@ export class DiskWrites {
     throw new CrewfoldError('failed', 'link', `Cannot write ${path}: links are not followed.`);
   }
 
-  /** Like git, also removes the folders that this leaves empty. */
-  private remove(path: string): void {
-    fs.unlinkSync(this.tree.locate(path));
+  /** Like git, removes the folders that a removal leaves empty. */
+  private prune(path: string): void {
     for (const folder of foldersAbove(path).reverse()) {
       if (this.keptFolders.includes(folder)) return;
       try {

@@ -85,7 +85,13 @@ const Refusal = z.object({ id, seq: count, reason: z.string().optional() });
 export type Refusal = z.infer<typeof Refusal>;
 
 export const ReplicaMessage = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('hello'), protocol: count, epoch: z.string().optional(), cursor: count }),
+  z.object({
+    type: z.literal('hello'),
+    protocol: count,
+    epoch: z.string().optional(),
+    cursor: count,
+    latest: count,
+  }),
   /** Answered with `current`. */
   z.object({ type: z.literal('ping') }),
   z.object({ type: z.literal('want'), wants: list(Want) }),
@@ -94,7 +100,8 @@ export const ReplicaMessage = z.discriminatedUnion('type', [
 export type ReplicaMessage = z.infer<typeof ReplicaMessage>;
 
 export const HostMessage = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('welcome'), epoch: z.string(), host: z.string() }),
+  /** Unless the epoch `continues` the replica's, ids and revisions start afresh. */
+  z.object({ type: z.literal('welcome'), epoch: z.string(), continues: z.boolean(), host: z.string() }),
   z.object({ type: z.literal('news'), news: list(News) }),
   /** Every row after the replica's cursor has been sent. */
   z.object({ type: z.literal('current') }),

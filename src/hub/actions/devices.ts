@@ -43,8 +43,16 @@ async function statusOf(hub: Hub, { owner }: Call): Promise<z.input<typeof Statu
     origin: options.mode === 'serve' ? owner.origin : undefined,
     files: hub.team.queue.files.size,
     paused: await hub.pauseReason(),
-    problem: hub.idleReason ?? link?.problem ?? hub.team.history?.problem,
+    problem: problemOf(hub),
   };
+}
+
+function problemOf({ idleReason, link, team }: Hub): string | undefined {
+  const wholeFolder = team.queue.diagnostics().find(({ path }) => path === '.')?.message;
+  const stuck = link?.diagnostics().length
+    ? 'Some files cannot be synced; `crewfold check` says why.'
+    : undefined;
+  return wholeFolder ?? idleReason ?? link?.problem ?? stuck ?? team.history?.problem;
 }
 
 export const status = defineAction({

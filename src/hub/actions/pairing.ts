@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { DEFAULT_PORT, originAt } from '../../device/advert.ts';
 import { admit, invite } from '../../device/tokens.ts';
 import { CrewfoldError, codeOf } from '../../engine/errors.ts';
+import { giveUpSettings } from '../../team/setup/set-up.ts';
 import { callApi } from '../api-client.ts';
 import { defineAction } from './action.ts';
 
@@ -76,6 +77,9 @@ export const join = defineAction({
       { ...request, signal: AbortSignal.timeout(JOIN_ANSWER_MS) },
     ).catch((error) => Promise.reject(explained(error, origin)));
     hub.device.update({ link: { origin, ...Admission.parse(admission) }, replicas: [] });
+    // Joining deletes nothing, so deletions that were never sent are dropped.
+    await hub.link?.restoreDeletions();
+    if (!hub.link) await giveUpSettings(hub.team);
     const { link, team } = await owner.reopen();
     await link?.sync(signal, (filesLeft) => emit?.({ type: 'progress', filesLeft }));
     const unsynced = (link?.diagnostics() ?? []).map(({ path, message }) => `${path}: ${message}`);

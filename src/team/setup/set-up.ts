@@ -53,3 +53,12 @@ async function nameHost(draft: Draft, host: Host): Promise<void> {
   );
   draft.write(SETTINGS_PATH, patchFields(text, 'json', edits));
 }
+
+/** Before joining another host: settings that hold only what set-up wrote would be a needless second version. */
+export async function giveUpSettings(team: Team): Promise<void> {
+  await team.queue.change({ author: USER }, async (draft) => {
+    const file = await draft.read(SETTINGS_PATH);
+    const { format, host, mainBot, ...own } = readDocument((file && textOf(file.bytes)) ?? '', 'json').fields;
+    if (format && host && mainBot === MAIN_BOT && Object.keys(own).length === 0) draft.remove(SETTINGS_PATH);
+  });
+}

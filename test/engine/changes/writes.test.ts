@@ -165,3 +165,16 @@ test('a program that keeps a file open loses nothing, however often the file is 
   fs.closeSync(handle);
   expect(filesIn(root)['log.md']?.match(/ours/g)).toHaveLength(100);
 });
+
+test('a stale save that meets a second write keeps the first one too', async () => {
+  const root = tempFolder({ 'a.md': 'top\n\nmiddle\n\nend\n' });
+  const { queue } = await openQueue(root, { now: () => 0 });
+  await queue.rescan();
+  await queue.change(BOT, (draft) => draft.write('a.md', 'top first\n\nmiddle\n\nend\n'));
+  await queue.change(BOT, async (draft) => {
+    await draft.read('a.md');
+    writeFiles(root, { 'a.md': 'top\n\nmiddle\n\nend saved\n' });
+    draft.write('a.md', 'top first\n\nmiddle second\n\nend\n');
+  });
+  expect(filesIn(root)).toEqual({ 'a.md': 'top first\n\nmiddle second\n\nend saved\n' });
+});

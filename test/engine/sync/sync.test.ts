@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { contentOf } from '../../../src/engine/files/content.ts';
 import { decode, encode } from '../../../src/engine/state/encoding.ts';
 import { MemoryState } from '../../../src/engine/state/memory-state.ts';
+import { writeFiles } from '../../support/temp.ts';
 import { filesIn } from '../../support/tree.ts';
 import { TestHost, type TestReplica } from './network.ts';
 
@@ -139,7 +140,25 @@ test('a host that lost its state merges with its replicas, and deletes and doubl
   await host.open();
   await host.synced();
   expect(host.files).toMatchObject({ same: 'same\n', made: 'made\n' });
-  expect([host.files.edited, ...host.notes].join().match(/two/g)).toHaveLength(1);
+  expect([host.files.edited, ...host.notes].join().match(/^\+?two$/gm)).toHaveLength(1);
+  expect(filesIn(replica.root)).toEqual(filesIn(host.root));
+});
+
+test('a host put back from a backup rolls nothing back', async () => {
+  const { host, replica } = await pair({ a: 'one\n', b: 'one\n' });
+  const [files, state] = [host.files, new Map(await host.state.entries(''))];
+  await replica.save({ a: 'one\nprecious\n', made: 'made\n' });
+  await host.synced();
+  await host.stop();
+  execFileSync('rm', ['made'], { cwd: host.root });
+  host.state = new MemoryState();
+  await host.state.write(state);
+  writeFiles(host.root, files);
+  await host.open();
+  for (const line of ['two', 'three', 'four']) await run(host, `echo ${line} >> a && echo ${line} >> b`);
+  await host.synced();
+  expect(host.files).toMatchObject({ b: 'one\ntwo\nthree\nfour\n', made: 'made\n' });
+  expect(host.notes).toEqual([expect.stringContaining('+precious')]);
   expect(filesIn(replica.root)).toEqual(filesIn(host.root));
 });
 

@@ -1,16 +1,16 @@
 import { StateBatch, type StateStore } from '../../state/state-store.ts';
 import { FileDocs } from '../file-docs.ts';
 import type { Entry } from '../protocol.ts';
+import { Epochs } from './epochs.ts';
 
 export interface Row extends Entry {
   /** For each device, its last batch that this row includes. A batch that comes again is not applied again. */
   seen?: Record<string, number>;
 }
 
-const EPOCH = 'host/epoch';
 const ROW = 'host/row/';
 
-/** Gives each file a stable id, a path and an origin. File ids and revisions mean nothing in another epoch. */
+/** Gives each file a stable id, a path and an origin. */
 export class Catalog {
   readonly docs: FileDocs;
   /** In the order of their revisions. */
@@ -20,34 +20,31 @@ export class Catalog {
 
   private constructor(
     private readonly state: StateStore,
-    public epoch: string,
+    readonly epochs: Epochs,
+    rows: Row[],
   ) {
     this.docs = new FileDocs(state, 'host/doc/');
+    this.index(rows);
   }
 
   static async open(state: StateStore): Promise<Catalog> {
-    let epoch = await state.get<string>(EPOCH);
-    if (!epoch) {
-      epoch = crypto.randomUUID();
-      await state.write(new Map([[EPOCH, epoch]]));
-    }
-    const catalog = new Catalog(state, epoch);
-    catalog.index((await state.entries<Row>(ROW)).map(([, row]) => row));
-    return catalog;
+    const rows = (await state.entries<Row>(ROW)).map(([, row]) => row);
+    const rev = rows.reduce((most, row) => Math.max(most, row.rev), 0);
+    return new Catalog(state, await Epochs.open(state, rev), rows);
   }
 
-  /** Empties the catalog, and begins a new epoch. */
+  /** Empties the catalog, so that every replica starts afresh. */
   async renew(): Promise<void> {
-    const [batch, epoch] = [new StateBatch(), crypto.randomUUID()];
+    const batch = new StateBatch();
     for (const id of this.rows.keys()) {
       batch.delete(ROW + id);
       this.docs.drop(id, batch);
     }
-    batch.put(EPOCH, epoch);
+    this.epochs.forget(batch);
     await batch.store(this.state);
-    this.epoch = epoch;
     this.rows.clear();
     this.idsByPath.clear();
+    this.rev = 0;
   }
 
   /** How many files there are. */

@@ -45,7 +45,7 @@ export class Decision {
         throw new CrewfoldError(
           'conflict',
           'left-out',
-          `On the host, ${leftOut} is ignored or cannot be read.`,
+          `On the host, ${leftOut} is ignored, too large or unreadable.`,
         );
       }
     }

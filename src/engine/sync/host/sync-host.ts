@@ -64,7 +64,7 @@ export class SyncHost implements Follower {
     return this.keeper.catchUp(true);
   }
 
-  /** Begins a new epoch, in which each replica sends what it has and the host lacks. */
+  /** Has each replica start afresh, and so send what it has and the host lacks. */
   async restoreDeletions(): Promise<void> {
     await this.options.queue.between(() => {
       this.disconnectAll();
@@ -127,10 +127,11 @@ export class SyncHost implements Follower {
       const older = hello.protocol < PROTOCOL ? 'this device' : 'the host';
       throw protocolError(`the two devices run different versions; update Crewfold on ${older}`);
     }
-    const { epoch } = this.catalog;
-    void peer.send({ type: 'welcome', epoch, host: this.options.device });
-    await this.inStep(peer, () => {
-      void peer.tell(this.catalog.after(hello.epoch === epoch ? hello.cursor : 0).map(entryOf));
+    await this.inStep(peer, async () => {
+      const continues = this.catalog.epochs.continues(hello.epoch, hello.latest);
+      const epoch = await this.catalog.epochs.enter();
+      void peer.send({ type: 'welcome', epoch, continues, host: this.options.device });
+      void peer.tell(this.catalog.after(continues ? hello.cursor : 0).map(entryOf));
       void peer.send({ type: 'current' });
       peer.current = true;
     });

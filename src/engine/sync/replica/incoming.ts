@@ -65,7 +65,7 @@ export class Incoming {
     this.latest = Math.max(this.latest, news.rev);
     if (news.answer) this.wanted.delete(news.id);
     const withheld = news.answer && news.file && !news.bytes && !news.update;
-    if (withheld) this.stuck.set(news.id, 'On the host it is ignored or cannot be read.');
+    if (withheld) this.stuck.set(news.id, 'On the host it is ignored, too large or unreadable.');
   }
 
   fail(news: News, error: unknown): void {
@@ -171,7 +171,7 @@ export class Incoming {
   private saveCursor(applied: Set<News>, batch: StateBatch): void {
     let cursor = this.latest;
     for (const news of this.pending.values()) if (!applied.has(news)) cursor = Math.min(cursor, news.rev - 1);
-    this.tracking.moveTo({ epoch: this.tracking.position.epoch, cursor }, batch);
+    this.tracking.moveTo({ cursor, latest: Math.max(this.latest, this.tracking.position.latest) }, batch);
   }
 
   /** While this device has unsent changes to a file, the host's changes to it wait for the host's merge. */

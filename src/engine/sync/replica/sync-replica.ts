@@ -115,14 +115,17 @@ export class SyncReplica implements Session {
       this.unanswered--;
     } else if (message.type === 'welcome') {
       this.host = message.host;
-      await this.queue.between(() => this.tracking.enter(message.epoch));
+      await this.queue.between(() => this.tracking.enter(message.epoch, message.continues));
       this.incoming = new Incoming(this.queue, this.tracking);
     } else {
       await this.queue.change({ author: USER }, async ({ batch }) => {
         if (message.type === 'refused')
           for (const refusal of message.refusals) this.outgoing.refuse(refusal, batch);
         for (const news of message.type === 'news' ? message.news : []) {
-          if (news.ack !== undefined) await this.outgoing.acknowledge(news, batch);
+          if (news.ack !== undefined) {
+            await this.outgoing.acknowledge(news, batch);
+            this.tracking.moveTo({ latest: Math.max(news.rev, this.tracking.position.latest) }, batch);
+          }
           this.incoming.add(news);
         }
       });

@@ -21,6 +21,8 @@ export interface Position {
   epoch?: string;
   /** Every row of the catalog up to this revision has been applied. */
   cursor: number;
+  /** The highest revision that anything here may rest on. */
+  latest: number;
 }
 
 /** Numbers start anywhere, so that state restored from a backup does not reuse one. */
@@ -55,7 +57,11 @@ export class Tracking implements Follower {
 
   /** Open it before the folder's first scan, so that no base is missed. */
   static async open(queue: ChangeQueue, state: StateStore): Promise<Tracking> {
-    const tracking = new Tracking(queue, state, (await state.get<Position>(POSITION)) ?? { cursor: 0 });
+    const tracking = new Tracking(
+      queue,
+      state,
+      (await state.get<Position>(POSITION)) ?? { cursor: 0, latest: 0 },
+    );
     for (const [id, tracked] of await state.entries<Tracked>(FILE)) tracking.index(id, tracked);
     for (const path of queue.files.keys()) tracking.classify(path);
     queue.addFollower(tracking);
@@ -94,7 +100,7 @@ export class Tracking implements Follower {
       if (answer === 'confirm') this.set({ ...tracked, sent: { seq: randomSeq() } }, batch);
       else this.forget(tracked.id, batch);
     }
-    if (answer === 'restore') this.moveTo({ ...this.position, cursor: 0 }, batch);
+    if (answer === 'restore') this.moveTo({ cursor: 0 }, batch);
     await batch.store(this.state);
   }
 
@@ -141,20 +147,20 @@ export class Tracking implements Follower {
     batch.onStored(() => this.index(id, undefined));
   }
 
-  moveTo(position: Position, batch: StateBatch): void {
-    if (position.epoch === this.position.epoch && position.cursor === this.position.cursor) return;
+  moveTo(moved: Partial<Position>, batch: StateBatch): void {
+    const position = { ...this.position, ...moved };
+    if (JSON.stringify(position) === JSON.stringify(this.position)) return;
     batch.put(POSITION, position);
     batch.onStored(() => {
       this.position = position;
     });
   }
 
-  /** Ids never cross epochs. Files are matched again by path and content, and none is deleted. */
-  async enter(epoch: string): Promise<void> {
-    if (epoch === this.position.epoch) return;
+  /** If the epoch does not continue the last, files are matched again by path and content, and none is deleted. */
+  async enter(epoch: string, continues: boolean): Promise<void> {
     const batch = new StateBatch();
-    for (const id of this.byId.keys()) this.forget(id, batch);
-    this.moveTo({ epoch, cursor: 0 }, batch);
+    for (const id of continues ? [] : this.byId.keys()) this.forget(id, batch);
+    this.moveTo(continues ? { epoch } : { epoch, cursor: 0, latest: 0 }, batch);
     await batch.store(this.state);
   }
 
