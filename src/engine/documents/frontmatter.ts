@@ -107,7 +107,7 @@ function hasFields(inside: string, closed: boolean): boolean {
   const opening = closed ? lines : (head.trimStart().split('\n\n', 1)[0] ?? '').split('\n');
   if (isFieldName(keyOf(first)) || opening.some((line) => isKnownKey(keyOf(line)))) return true;
   if (!closed) return false;
-  if (/^\s*(?:\{|<{7} )/.test(first) || PERMISSION_LINE.test(head)) return true;
+  if (/^\s*(?:\{|<{7} |```ya?ml)/.test(first) || PERMISSION_LINE.test(head)) return true;
   const isPair = (line: string): boolean => /^(?!\s*[-*] ).*:(?:\s|$)/.test(line);
   return isPair(first) && lines.every((line) => isPair(line) || /^[\s-]/.test(line));
 }

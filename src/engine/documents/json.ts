@@ -27,7 +27,7 @@ export function readJsonTree(text: string, warnings: Finding[]): SourceNode {
   };
 
   visit(
-    text,
+    withoutCodeFence(text, warnings),
     {
       onObjectBegin: begin,
       onArrayBegin: begin,
@@ -51,6 +51,19 @@ export function readJsonTree(text: string, warnings: Finding[]): SourceNode {
   );
   if (!top[0]) throw invalidJson(text, 0, 'value expected');
   return top[0].node;
+}
+
+/** JSON pasted from a chat keeps its Markdown fence. Blanks take its place, so that every position holds. */
+function withoutCodeFence(text: string, warnings: Finding[]): string {
+  const opening = /^\s*```\w*/.exec(text)?.[0].length ?? 0;
+  const closing = text.trimEnd().length - 3;
+  if (opening === 0 || closing < opening || !text.startsWith('```', closing)) return text;
+  warnings.push({
+    offset: 0,
+    code: 'code-fence',
+    message: 'the JSON is inside a Markdown code fence; remove the ``` lines',
+  });
+  return ' '.repeat(opening) + text.slice(opening, closing);
 }
 
 function invalidJson(text: string, offset: number, fault: string): Unreadable {

@@ -155,3 +155,13 @@ test.each([
   expect(Object.getPrototypeOf(fields)).toBe(Object.prototype);
   expect(fields.tools).toBeUndefined();
 });
+
+test('JSON pasted with its code fence is read, and a fence inside frontmatter is named', () => {
+  expect(readDocument('```json\n{"a": 1}\n```\n', 'json')).toMatchObject({
+    fields: { a: 1 },
+    problems: [{ severity: 'warning', code: 'code-fence' }],
+  });
+  expect(readDocument('---\n```yaml\nkind: a\n```\n---\n', 'markdown').problems).toMatchObject([
+    { line: 2, severity: 'error' },
+  ]);
+});
