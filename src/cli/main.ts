@@ -2,11 +2,13 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { failureOf } from '../hub/api-client.ts';
+import { backupCommands } from './commands/backup.ts';
 import { brainCommands } from './commands/brains.ts';
 import { deviceCommands } from './commands/devices.ts';
 import { fileCommands } from './commands/files.ts';
 import { historyCommands } from './commands/history.ts';
 import { hubCommands } from './commands/hub.ts';
+import { inboxCommands } from './commands/inbox.ts';
 import { turnCommands } from './commands/turns.ts';
 import { printJson, tell } from './terminal.ts';
 
@@ -23,9 +25,11 @@ const program = new Command('crewfold')
 for (const addTo of [
   hubCommands,
   fileCommands,
+  inboxCommands,
   turnCommands,
   brainCommands,
   historyCommands,
+  backupCommands,
   deviceCommands,
 ]) {
   addTo(program);

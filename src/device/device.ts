@@ -8,12 +8,16 @@ import { CrewfoldError } from '../engine/errors.ts';
 import { diskError } from '../engine/files/disk-errors.ts';
 import type { Location } from './location.ts';
 
+export const Link = z.object({ origin: z.string(), token: z.string(), device: z.string(), name: z.string() });
+
 const DeviceData = z.looseObject({
   format: z.literal(1).default(1),
   /** The host with the highest term seen. No edit to `settings.json` moves it. */
   host: z.object({ device: z.string(), term: z.int() }).optional(),
   /** Set on a replica: where its host answers. */
-  link: z.object({ origin: z.string(), token: z.string(), device: z.string(), name: z.string() }).optional(),
+  link: Link.optional(),
+  /** After `host take` on a replica: the old host, until it has been told. */
+  formerHost: Link.optional(),
   /** The port last served on, so that replicas find the hub again. */
   port: z.int().optional(),
   token: z.string().optional(),

@@ -42,7 +42,7 @@ export class Hub {
   private constructor(
     readonly options: HubOptions,
     readonly device: Device,
-    private readonly state: StateStore,
+    readonly state: StateStore,
     readonly role: Role,
     readonly team: Team,
     private readonly hasHost: boolean,
@@ -153,9 +153,10 @@ export class Hub {
   syncHost(): Promise<SyncHost> {
     this.requireHost();
     const { history, state, team, device } = this;
+    const holds = (hash: string) => history.holds(hash);
     const pause = { reason: () => history.pauseReason(), isBrief: () => history.gitIsWorking() };
     this.sharing ??= import('../engine/sync/host/sync-host.ts')
-      .then(({ SyncHost }) => SyncHost.open({ queue: team.queue, state, device: device.id, pause }))
+      .then(({ SyncHost }) => SyncHost.open({ queue: team.queue, state, device: device.id, pause, holds }))
       .catch((error) => {
         this.sharing = undefined;
         throw error;

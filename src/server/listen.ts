@@ -24,10 +24,14 @@ export async function listen(owner: Owner, port?: number): Promise<() => Promise
   const server = createServer(getRequestListener(createApi(owner, identify).fetch));
   server.on('upgrade', (request, socket, head) => {
     socket.on('error', () => socket.destroy());
-    const caller = identify(request.headers.authorization);
-    import('./sync-socket.ts')
-      .then(({ acceptSync }) => acceptSync(owner, caller, request, socket, head))
-      .catch(() => socket.destroy());
+    const isRoom = request.url?.startsWith('/api/rooms/');
+    // A browser cannot set headers on a socket, so a room also takes its token from the query.
+    const inQuery = isRoom ? new URLSearchParams(request.url?.split('?')[1]).get('token') : null;
+    const caller = identify(inQuery ? `Bearer ${inQuery}` : request.headers.authorization);
+    const accept = isRoom
+      ? import('./room-socket.ts').then((it) => it.acceptRoom)
+      : import('./sync-socket.ts').then((it) => it.acceptSync);
+    accept.then((open) => open(owner, caller, request, socket, head)).catch(() => socket.destroy());
   });
 
   const last = owner.device.data.port;

@@ -156,6 +156,11 @@ export class History implements Follower {
     return () => this.resumeListeners.delete(listener);
   }
 
+  /** Whether git has this content, in any file and at any time. */
+  holds(hash: string): boolean {
+    return this.repository.objects.find(hash) !== undefined;
+  }
+
   /** Newest first. */
   log(query: LogQuery = {}): Promise<LogEntry[]> {
     return this.reader.log(query);

@@ -24,6 +24,8 @@ import { Revision } from './revision.ts';
 
 export interface SyncHostOptions extends KeeperOptions {
   device: string;
+  /** Whether this host's history has ever held that content. */
+  holds?: (hash: string) => boolean;
 }
 
 const REMIND_MS = 1000;

@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export function inboxCommands(_program: Command): void {}
