@@ -5,9 +5,24 @@ import { admit, invite } from '../../device/tokens.ts';
 import { CrewfoldError, codeOf } from '../../engine/errors.ts';
 import { giveUpSettings } from '../../team/setup/set-up.ts';
 import { callApi } from '../api-client.ts';
-import { defineAction } from './action.ts';
+import type { Hub } from '../hub.ts';
+import { type Call, defineAction } from './action.ts';
 
 const JOIN_ANSWER_MS = 15_000;
+
+/** A link with which one more device can join this hub, once. */
+export function makePairingLink(hub: Hub, { owner }: Pick<Call, 'owner'>) {
+  hub.requireHost();
+  const running = hub.options.mode === 'serve' ? owner.origin : undefined;
+  const origin = running ?? originAt(hub.device.data.port ?? DEFAULT_PORT);
+  const { code, expires } = invite(hub.device);
+  // In the fragment, which a browser or a link preview never sends anywhere.
+  return {
+    url: `${origin}/pair#${code}`,
+    expires: new Date(expires).toISOString(),
+    serving: Boolean(running),
+  };
+}
 
 export const pair = defineAction({
   method: 'POST',
@@ -20,18 +35,7 @@ export const pair = defineAction({
     expires: z.string(),
     serving: z.boolean().describe('The link works only while the hub runs.'),
   }),
-  run(hub, _input, { owner }) {
-    hub.requireHost();
-    const running = hub.options.mode === 'serve' ? owner.origin : undefined;
-    const origin = running ?? originAt(hub.device.data.port ?? DEFAULT_PORT);
-    const { code, expires } = invite(hub.device);
-    // In the fragment, which a browser or a link preview never sends anywhere.
-    return {
-      url: `${origin}/pair#${code}`,
-      expires: new Date(expires).toISOString(),
-      serving: Boolean(running),
-    };
-  },
+  run: (hub, _input, call) => makePairingLink(hub, call),
 });
 
 const Admission = z.object({ token: z.string(), device: z.string(), name: z.string() });
@@ -65,27 +69,34 @@ export const join = defineAction({
     files: z.int(),
     unsynced: z.array(z.string()),
   }),
-  async run(hub, { url }, { owner, signal, emit }) {
-    const { origin, code } = readLink(url);
-    const request = {
-      method: 'POST',
-      route: redeem.route,
-      input: { id: hub.device.id, name: hostname() },
-    } as const;
-    const admission = await callApi(
-      { origin, token: code },
-      { ...request, signal: AbortSignal.timeout(JOIN_ANSWER_MS) },
-    ).catch((error) => Promise.reject(explained(error, origin)));
-    hub.device.update({ link: { origin, ...Admission.parse(admission) }, replicas: [] });
-    // Joining deletes nothing, so deletions that were never sent are dropped.
-    await hub.link?.restoreDeletions();
-    if (!hub.link) await giveUpSettings(hub.team);
-    const { link, team } = await owner.reopen();
-    await link?.sync(signal, (filesLeft) => emit?.({ type: 'progress', filesLeft }));
-    const unsynced = (link?.diagnostics() ?? []).map(({ path, message }) => `${path}: ${message}`);
-    return { role: 'replica' as const, host: origin, files: team.queue.files.size, unsynced };
-  },
+  run: (hub, input, call) => joinByLink(hub, input, call),
 });
+
+/** Makes this folder a replica of the link's host, and waits for the first sync. `hub` is closed by then. */
+export async function joinByLink(
+  hub: Hub,
+  { url, name = hostname() }: { url: string; name?: string | undefined },
+  { owner, signal, emit }: Omit<Call, 'caller'>,
+) {
+  const { origin, code } = readLink(url);
+  const request = {
+    method: 'POST',
+    route: redeem.route,
+    input: { id: hub.device.id, name },
+  } as const;
+  const admission = await callApi(
+    { origin, token: code },
+    { ...request, signal: AbortSignal.timeout(JOIN_ANSWER_MS) },
+  ).catch((error) => Promise.reject(explained(error, origin)));
+  hub.device.update({ link: { origin, ...Admission.parse(admission) }, replicas: [] });
+  // Joining deletes nothing, so deletions that were never sent are dropped.
+  await hub.link?.restoreDeletions();
+  if (!hub.link) await giveUpSettings(hub.team);
+  const { link, team } = await owner.reopen();
+  await link?.sync(signal, (filesLeft) => emit?.({ type: 'progress', filesLeft }));
+  const unsynced = (link?.diagnostics() ?? []).map(({ path, message }) => `${path}: ${message}`);
+  return { role: 'replica' as const, host: origin, files: team.queue.files.size, unsynced };
+}
 
 function readLink(text: string): { origin: string; code: string } {
   const url = URL.canParse(text.trim()) ? new URL(text.trim()) : undefined;
