@@ -20,7 +20,8 @@ export interface Link {
 
 /** What the owner of a link tells the side that it feeds. */
 export interface Session {
-  receive(bytes: Uint8Array): void;
+  /** Resolves once the message has been dealt with, and never rejects. */
+  receive(bytes: Uint8Array): Promise<void>;
   closed(): void;
 }
 
@@ -50,6 +51,13 @@ export type LiveFile = NonNullable<Entry['file']>;
 const Payload = z.object({ bytes: bytes.optional(), update: bytes.optional(), onto: DocVersion.optional() });
 export type Payload = z.infer<typeof Payload>;
 
+/**
+ * The base is from before the replica started afresh, and counts only if the host's history holds it. If so, and
+ * the host no longer has the file, an unchanged one is dropped as deleted, or is kept all the same.
+ */
+const Doubt = z.enum(['drop', 'keep']);
+export type Doubt = z.infer<typeof Doubt>;
+
 /** Everything that a replica did to one file since `base`. Without `file` or `hash` it is a deletion. */
 const Batch = z.object({
   ...Payload.shape,
@@ -62,6 +70,7 @@ const Batch = z.object({
   baseBytes: bytes.optional(),
   /** The replica has sent all that it has. If the base is missing, it is lost. */
   whole: z.boolean().optional(),
+  doubt: Doubt.optional(),
 });
 export type Batch = z.infer<typeof Batch>;
 
@@ -100,8 +109,8 @@ export const ReplicaMessage = z.discriminatedUnion('type', [
 export type ReplicaMessage = z.infer<typeof ReplicaMessage>;
 
 export const HostMessage = z.discriminatedUnion('type', [
-  /** Unless the epoch `continues` the replica's, ids and revisions start afresh. */
-  z.object({ type: z.literal('welcome'), epoch: z.string(), continues: z.boolean(), host: z.string() }),
+  /** With `afresh` the epoch does not continue the replica's, so its ids and revisions mean nothing. */
+  z.object({ type: z.literal('welcome'), epoch: z.string(), afresh: Doubt.optional(), host: z.string() }),
   z.object({ type: z.literal('news'), news: list(News) }),
   /** Every row after the replica's cursor has been sent. */
   z.object({ type: z.literal('current') }),

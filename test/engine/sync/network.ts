@@ -53,6 +53,8 @@ class Side {
 export class TestHost extends Side {
   sync!: SyncHost;
   paused: string | undefined;
+  /** The contents that this host's history holds. */
+  readonly history = new Set<string>();
   readonly replicas: TestReplica[] = [];
 
   static async start(files: Files = {}): Promise<TestHost> {
@@ -66,7 +68,13 @@ export class TestHost extends Side {
     await this.openQueue();
     await this.queue.rescan();
     const pause = { reason: () => this.paused, isBrief: () => false };
-    this.sync = await SyncHost.open({ queue: this.queue, state: this.state, device: 'host', pause });
+    this.sync = await SyncHost.open({
+      queue: this.queue,
+      state: this.state,
+      device: 'host',
+      pause,
+      holds: (hash) => this.history.has(hash),
+    });
   }
 
   async stop(): Promise<void> {
@@ -143,7 +151,7 @@ export class TestReplica extends Side {
   /** Delivers the next message one way, and lets both sides work on it. */
   async deliver(direction: 'toHost' | 'toReplica'): Promise<void> {
     const message = this[direction].shift();
-    if (message) (direction === 'toHost' ? this.atHost : this.session)?.receive(message);
+    if (message) void (direction === 'toHost' ? this.atHost : this.session)?.receive(message);
     await setImmediate();
     await this.host.queue.between(() => {});
     await this.session?.finished();

@@ -40,7 +40,7 @@ export class Catalog {
       batch.delete(ROW + id);
       this.docs.drop(id, batch);
     }
-    this.epochs.forget(batch);
+    this.epochs.abandon(batch);
     await batch.store(this.state);
     this.rows.clear();
     this.idsByPath.clear();

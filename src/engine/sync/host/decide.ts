@@ -28,6 +28,7 @@ export class Decision {
     private readonly catalog: Catalog,
     private readonly draft: Draft,
     private readonly author: Required<Pick<Author, 'name' | 'device'>>,
+    private readonly holds: (hash: string) => boolean = () => false,
   ) {}
 
   /** Reads every file involved. That can take in saves and so change the catalog; afterwards it stands still. */
@@ -81,6 +82,9 @@ export class Decision {
       const editedSince = source && source.content.hash !== base?.hash;
       return editedSince ? { batch, source, target: source.path, content: current } : { batch, source };
     }
+    const inDoubt = batch.doubt && base && base.hash !== current?.hash && !this.holds(base.hash);
+    const unchanged = file.hash === base?.hash && file.path === base.path;
+    if (!source && batch.doubt === 'drop' && !inDoubt && unchanged) return { batch };
     if (!source || !base) {
       const content = given(batch.bytes, file);
       return content && !source ? { batch, target: file.path, content } : undefined;
@@ -91,14 +95,14 @@ export class Decision {
     const ours = source.content;
     const executable = file.executable === base.executable ? ours.executable : file.executable;
     const outcome = (content: Content) => ({ batch, source, target, content: { ...content, executable } });
-    if (file.hash === base.hash || file.hash === ours.hash) return outcome(ours);
+    if ((file.hash === base.hash && !inDoubt) || file.hash === ours.hash) return outcome(ours);
     if (batch.update && sameDoc(batch.onto, live)) {
       const doc = await this.catalog.docs.take(batch.id, live, ours);
       const content = doc?.apply(batch.update, file.hash);
       return doc && content && { ...outcome(content), applied: { doc, update: batch.update } };
     }
     const theirs = given(batch.bytes, file);
-    const earlier = ours.hash === base.hash ? ours : given(batch.baseBytes, base);
+    const earlier = ours.hash === base.hash ? ours : inDoubt ? undefined : given(batch.baseBytes, base);
     if (!theirs || !(earlier || batch.whole)) return undefined;
     const loser = { content: theirs, author: this.author };
     const { content, notes } = earlier

@@ -1,4 +1,5 @@
 import type { StateBatch, StateStore } from '../../state/state-store.ts';
+import type { Doubt } from '../protocol.ts';
 
 const KEY = 'host/epochs';
 const REMEMBERED = 1000;
@@ -7,6 +8,8 @@ interface Epoch {
   id: string;
   /** Its last revision, once it is over. */
   end?: number;
+  /** The host gave it up in order to get deleted files back. */
+  abandoned?: boolean;
 }
 
 /**
@@ -24,7 +27,7 @@ export class Epochs {
 
   static async open(state: StateStore, rev: number): Promise<Epochs> {
     const stored = (await state.get<Epoch[]>(KEY)) ?? [];
-    const ended = stored.map(({ id, end = rev }) => ({ id, end }));
+    const ended = stored.map((epoch) => ({ end: rev, ...epoch }));
     if (stored.some(({ end }) => end === undefined)) await state.write(new Map([[KEY, ended]]));
     return new Epochs(state, ended);
   }
@@ -39,14 +42,18 @@ export class Epochs {
     return id;
   }
 
-  continues(epoch: string | undefined, latest: number): boolean {
-    return this.known.some(({ id, end = Infinity }) => id === epoch && latest <= end);
+  /** `undefined` if the replica can go on from where it is. */
+  afresh(id: string | undefined, latest: number): Doubt | undefined {
+    const epoch = this.known.find((known) => known.id === id);
+    if (epoch?.abandoned) return 'keep';
+    return epoch && latest <= (epoch.end ?? Infinity) ? undefined : 'drop';
   }
 
-  forget(batch: StateBatch): void {
-    batch.delete(KEY);
+  abandon(batch: StateBatch): void {
+    const known = this.known.map(({ id }) => ({ id, end: 0, abandoned: true }));
+    batch.put(KEY, known);
     batch.onStored(() => {
-      [this.known, this.current] = [[], undefined];
+      [this.known, this.current] = [known, undefined];
     });
   }
 }

@@ -85,14 +85,13 @@ export class SyncHost implements Follower {
     const messages = new Serial();
     this.peers.add(peer);
     return {
-      receive: (bytes) => {
+      receive: (bytes) =>
         messages
           .run(() => (this.peers.has(peer) ? this.handle(peer, parse(ReplicaMessage, bytes)) : undefined))
           .catch((error) => {
             this.peers.delete(peer);
             void peer.send({ type: 'error', message: messageOf(error) }).then(() => link.close());
-          });
-      },
+          }),
       closed: () => this.peers.delete(peer),
     };
   }
@@ -130,10 +129,10 @@ export class SyncHost implements Follower {
       throw protocolError(`the two devices run different versions; update Crewfold on ${older}`);
     }
     await this.inStep(peer, async () => {
-      const continues = this.catalog.epochs.continues(hello.epoch, hello.latest);
+      const afresh = this.catalog.epochs.afresh(hello.epoch, hello.latest);
       const epoch = await this.catalog.epochs.enter();
-      void peer.send({ type: 'welcome', epoch, continues, host: this.options.device });
-      void peer.tell(this.catalog.after(continues ? hello.cursor : 0).map(entryOf));
+      void peer.send({ type: 'welcome', epoch, afresh, host: this.options.device });
+      void peer.tell(this.catalog.after(afresh ? 0 : hello.cursor).map(entryOf));
       void peer.send({ type: 'current' });
       peer.current = true;
     });
@@ -184,7 +183,7 @@ export class SyncHost implements Follower {
     const author = { name: 'user', device: peer.device };
     this.own.add(author);
     return this.options.queue.change({ author }, async (draft) => {
-      const decision = new Decision(this.options.queue, this.catalog, draft, author);
+      const decision = new Decision(this.options.queue, this.catalog, draft, author, this.options.holds);
       if (this.peers.has(peer) && this.keeper.isInStep()) await decision.read(batches);
       if (!this.peers.has(peer) || !this.keeper.isInStep()) return undefined;
       const revision = new Revision(this.catalog, draft.batch);

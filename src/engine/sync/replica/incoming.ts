@@ -80,6 +80,10 @@ export class Incoming {
     return any;
   }
 
+  entries(): Iterable<News> {
+    return this.pending.values();
+  }
+
   /** A file that is already here with the host's content takes the host's id, and is not transferred. */
   adopt(batch: StateBatch): void {
     if (this.tracking.untracked.size === 0) return;
@@ -130,7 +134,8 @@ export class Incoming {
       for (const path of [this.tracking.get(news.id)?.path, news.file?.path])
         if (path) await draft.read(path);
     }
-    // Reading may have taken in saves, which the host must merge first.
+    // Reading may have taken in saves, which the host must merge first, or met a checkout.
+    if (this.tracking.isPaused) return;
     const resolved = new Map<News, Resolved | undefined>();
     for (const news of items.filter((item) => !this.isHeld(item))) {
       const content = news.file && !this.isInStep(news) ? await this.resolve(news, news.file) : undefined;

@@ -123,7 +123,7 @@ export class Outgoing {
     const sent = { seq: ++this.seq, file: path && content ? placed(path, content) : undefined };
     this.tracking.set({ ...tracked, sent }, batch, { sent: content?.bytes });
     const plain: Batch = { id, base, ...sent };
-    if (contested) return this.whole(tracked, plain, content?.bytes);
+    if (contested || tracked.doubt) return this.whole(tracked, plain, content?.bytes);
     if (!content || content.hash === base?.hash) return { batch: plain };
     return (await this.asUpdate(tracked, plain, content)) ?? { batch: { ...plain, bytes: content.bytes } };
   }
@@ -151,6 +151,6 @@ export class Outgoing {
   ): Promise<{ batch: Batch; doc?: FileDoc }> {
     const edited = batch.file && batch.file.hash !== batch.base?.hash;
     const baseBytes = edited ? (await this.tracking.baseContent(tracked))?.bytes : undefined;
-    return { batch: { ...batch, bytes, baseBytes, whole: true } };
+    return { batch: { ...batch, bytes, baseBytes, whole: true, doubt: tracked.doubt } };
   }
 }

@@ -6,6 +6,7 @@ import { DELETIONS_RECHECK_MS } from '../deletion-guard.ts';
 import { HostMessage, type Link, PROTOCOL, parse, type Session, send } from '../protocol.ts';
 import { Incoming } from './incoming.ts';
 import { Outgoing } from './outgoing.ts';
+import { rematch, startAfresh } from './rematch.ts';
 import type { Tracking } from './tracking.ts';
 
 const RETRY_MS = 3000;
@@ -26,13 +27,14 @@ export class SyncReplica implements Session {
   readonly progress: ReplicaProgress = { receiving: 0, settled: false };
   private readonly outgoing: Outgoing;
   private incoming: Incoming;
-  private readonly messages: Uint8Array[] = [];
+  private readonly messages: { bytes: Uint8Array; handled(): void }[] = [];
   private readonly retryTimer = setInterval(() => this.retry(), RETRY_MS);
   private recheck: ReturnType<typeof setTimeout> | undefined;
   private host = '';
   private current = false;
   /** The greeting and each ping await a `current`. */
   private unanswered = 1;
+  private held = false;
   private open = true;
   private due = false;
   private working: Promise<void> | undefined;
@@ -53,9 +55,12 @@ export class SyncReplica implements Session {
     return [...this.outgoing.diagnostics(), ...this.incoming.diagnostics()];
   }
 
-  receive(bytes: Uint8Array): void {
-    this.messages.push(bytes);
-    this.wake();
+  receive(bytes: Uint8Array): Promise<void> {
+    if (!this.open) return Promise.resolve();
+    return new Promise((handled) => {
+      this.messages.push({ bytes, handled });
+      this.wake();
+    });
   }
 
   /** Unsettles this connection until everything that the host has by now has arrived. */
@@ -91,16 +96,18 @@ export class SyncReplica implements Session {
       while (this.due || this.messages.length > 0) {
         this.due = false;
         const message = this.messages.shift();
-        if (message) await this.handle(parse(HostMessage, message));
+        message?.handled();
+        if (message) await this.handle(parse(HostMessage, message.bytes));
         if (this.current && this.open) await this.step();
         this.progress.receiving = this.incoming.size;
         this.onProgress();
       }
       this.progress.settled =
-        this.open && this.unanswered === 0 && !this.outgoing.isBusy && !this.incoming.isBusy;
+        this.open && !this.held && this.unanswered === 0 && !this.outgoing.isBusy && !this.incoming.isBusy;
     } catch (error) {
       this.progress.error = messageOf(error);
       this.closed();
+      for (const { handled } of this.messages.splice(0)) handled();
       this.link.close();
     }
     this.working = undefined;
@@ -115,7 +122,11 @@ export class SyncReplica implements Session {
       this.unanswered--;
     } else if (message.type === 'welcome') {
       this.host = message.host;
-      await this.queue.between(() => this.tracking.enter(message.epoch, message.continues));
+      const { epoch, afresh } = message;
+      await this.queue.change({ author: USER }, async ({ batch }) => {
+        if (afresh) await startAfresh(this.queue, this.tracking, afresh, batch);
+        this.tracking.moveTo(afresh ? { epoch, cursor: 0, latest: 0 } : { epoch }, batch);
+      });
       this.incoming = new Incoming(this.queue, this.tracking);
     } else {
       await this.queue.change({ author: USER }, async ({ batch }) => {
@@ -133,6 +144,20 @@ export class SyncReplica implements Session {
   }
 
   private async step(): Promise<void> {
+    clearTimeout(this.recheck);
+    const wasHeld = this.held;
+    this.held = this.tracking.isPaused;
+    // What a checkout put back must be taken in before anything counts as an edit.
+    if (wasHeld && !this.held) await this.queue.settle();
+    if (!this.held) await this.exchange();
+    if (this.held || this.outgoing.isWaiting)
+      this.recheck = setTimeout(() => this.wake(), DELETIONS_RECHECK_MS);
+  }
+
+  private async exchange(): Promise<void> {
+    await this.queue.change({ author: USER }, ({ batch }) =>
+      rematch(this.queue, this.tracking, this.incoming.entries(), batch),
+    );
     await this.queue.change({ author: USER }, ({ batch }) => this.incoming.adopt(batch));
     const wants = await this.queue.between(() => this.incoming.nextWants());
     if (wants.length > 0) void send(this.link, { type: 'want', wants });
@@ -146,12 +171,11 @@ export class SyncReplica implements Session {
       (news, error) => this.incoming.fail(news, error),
     );
 
-    const batches = await this.queue.change({ author: USER }, ({ batch }) =>
-      this.outgoing.next(batch, (id) => this.incoming.has(id)),
-    );
+    const batches = await this.queue.change({ author: USER }, ({ batch }) => {
+      this.held = this.tracking.isPaused;
+      return this.held ? [] : this.outgoing.next(batch, (id) => this.incoming.has(id));
+    });
     if (batches.length > 0) void send(this.link, { type: 'batches', batches });
-    clearTimeout(this.recheck);
-    if (this.outgoing.isWaiting) this.recheck = setTimeout(() => this.wake(), DELETIONS_RECHECK_MS);
     if (ready.length > 0 || batches.length > 0) this.due = true;
   }
 }

@@ -3,7 +3,7 @@ import { type Content, contentOf, sameVersion } from '../../files/content.ts';
 import { StateBatch, type StateStore } from '../../state/state-store.ts';
 import { DeletionGuard } from '../deletion-guard.ts';
 import { FileDocs } from '../file-docs.ts';
-import type { DocVersion, Placed } from '../protocol.ts';
+import type { DocVersion, Doubt, Placed } from '../protocol.ts';
 
 export interface Tracked {
   readonly id: string;
@@ -13,6 +13,10 @@ export interface Tracked {
   readonly base?: Placed;
   /** Which of the host's documents has the text of `base`, if this device holds one. */
   readonly doc?: DocVersion;
+  /** Set from starting afresh until the host has judged `base`. */
+  readonly doubt?: Doubt;
+  /** The id is from before starting afresh. */
+  readonly unmatched?: boolean;
   /** The batch that awaits its acknowledgement. Without `file` it is a deletion. */
   readonly sent?: { seq: number; file?: Placed };
 }
@@ -41,6 +45,10 @@ export class Tracking implements Follower {
   /** Paths that the host has never heard of. */
   readonly untracked = new Set<string>();
   onChange = (): void => {};
+  /** Nothing is sent or written while git has put other files in the folder, or is briefly at work. */
+  pause: { reason(): string | undefined; isBrief(): boolean } | undefined;
+  /** A file as this device last had it in git: the base to fall back on when its state is lost. */
+  lastCommitted: ((path: string) => Promise<Content | undefined>) | undefined;
   /** Changes that apply the host's news keep their own records. */
   readonly own = new WeakSet<Change['author']>();
   private readonly guard = new DeletionGuard();
@@ -70,6 +78,14 @@ export class Tracking implements Follower {
 
   get(id: string): Tracked | undefined {
     return this.byId.get(id);
+  }
+
+  all(): Iterable<Tracked> {
+    return this.byId.values();
+  }
+
+  get isPaused(): boolean {
+    return Boolean(this.pause?.isBrief() || this.pause?.reason());
   }
 
   at(path: string): Tracked | undefined {
@@ -156,14 +172,6 @@ export class Tracking implements Follower {
     });
   }
 
-  /** If the epoch does not continue the last, files are matched again by path and content, and none is deleted. */
-  async enter(epoch: string, continues: boolean): Promise<void> {
-    const batch = new StateBatch();
-    for (const id of continues ? [] : this.byId.keys()) this.forget(id, batch);
-    this.moveTo(continues ? { epoch } : { epoch, cursor: 0, latest: 0 }, batch);
-    await batch.store(this.state);
-  }
-
   private index(id: string, tracked: Tracked | undefined): void {
     const old = this.byId.get(id);
     if (old?.path !== undefined && this.at(old.path) === old) this.byPath.delete(old.path);
@@ -181,7 +189,8 @@ export class Tracking implements Follower {
     if (local && !tracked) this.untracked.add(path);
     else this.untracked.delete(path);
     if (!tracked) return;
-    const agreed = !tracked.sent && tracked.base?.path === path && sameVersion(local, tracked.base);
+    const agreed =
+      !tracked.sent && !tracked.doubt && tracked.base?.path === path && sameVersion(local, tracked.base);
     if (agreed) this.changed.delete(tracked.id);
     else this.changed.add(tracked.id);
   }
