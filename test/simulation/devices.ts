@@ -12,6 +12,7 @@ import { Process } from './process.ts';
 import { Wire } from './wire.ts';
 
 export type Answer = 'confirm' | 'restore';
+export type Way = 'toHost' | 'toReplica';
 
 /** What the devices of one run share. */
 export interface Surroundings {
@@ -76,10 +77,19 @@ export abstract class Device {
 
 export class Host extends Device {
   sync: SyncHost | undefined;
+  /** The contents that git would hold. It lies in the folder, so it outlasts the state. */
+  history = new Set<string>();
 
   protected async open(queue: Folder, state: StateStore) {
+    queue.addFollower({
+      follow: ({ files }, batch) =>
+        batch.onStored(() => {
+          for (const { after } of files) if (after) this.history.add(after.hash);
+        }),
+    });
     await queue.watch();
-    const sync = await SyncHost.open({ queue, state, device: this.name });
+    const holds = (hash: string) => this.history.has(hash);
+    const sync = await SyncHost.open({ queue, state, device: this.name, holds });
     return () => {
       this.sync = sync;
     };
@@ -107,16 +117,21 @@ export class Replica extends Device {
   tracking: Tracking | undefined;
   connection: Connection | undefined;
   partitioned = false;
+  /** What becomes of a message on its way. */
+  garble = (bytes: Uint8Array, _way: Way): Uint8Array => bytes;
   /** Until the last connection has stopped touching the folder, there is no next one. */
   private leaving: Promise<void> | undefined;
 
   connect({ sync }: Host): void {
     const { queue, tracking, around } = this;
     if (!sync || !queue || !tracking || this.partitioned || this.connection || this.leaving) return;
-    const sent = () => around.activity++;
-    const toHost = new Wire(around.chance, { sent, ended: () => toReplica.close() });
+    const sending = (way: Way) => (bytes: Uint8Array) => {
+      around.activity++;
+      return this.garble(bytes, way);
+    };
+    const toHost = new Wire(around.chance, { sent: sending('toHost'), ended: () => toReplica.close() });
     const toReplica: Wire = new Wire(around.chance, {
-      sent,
+      sent: sending('toReplica'),
       ended: () => this.connection?.toReplica === toReplica && this.disconnect(),
     });
     toHost.receiver = sync.connect(this.name, toReplica);

@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { isWithin } from '../../src/engine/files/paths.ts';
 import { MemoryState } from '../../src/engine/state/memory-state.ts';
 import { nth } from './chance.ts';
-import { type Device, Replica } from './devices.ts';
+import { type Device, Host, Replica } from './devices.ts';
 import type { Step } from './plan.ts';
 import { type Edit, edited, wordsIn } from './texts.ts';
 import type { World } from './world.ts';
@@ -18,7 +18,7 @@ const FOLDERS = ['d', 'e', 'g'];
 
 interface Backup {
   state: [string, unknown][];
-  files: Record<string, string>;
+  folder: { files: Record<string, string>; history: string[] };
 }
 
 /** Takes the steps of a plan, and keeps account of what the devices must not lose. */
@@ -45,8 +45,8 @@ export class User {
   }
 
   async backUp(device: Device): Promise<undefined> {
-    const files = device.disk.files();
-    this.backups.set(device, { files, state: await device.state.entries('') });
+    const folder = { files: device.disk.files(), history: [...this.world.host.history] };
+    this.backups.set(device, { folder, state: await device.state.entries('') });
   }
 
   private async act(device: Device, { kind, which, at }: Step): Promise<string | undefined> {
@@ -92,7 +92,7 @@ export class User {
       case 'restore state':
         return this.putBack(device, this.backups.get(device)?.state ?? []);
       case 'restore device':
-        return this.putBack(device, this.backups.get(device)?.state ?? [], this.backups.get(device)?.files);
+        return this.putBack(device, this.backups.get(device)?.state ?? [], this.backups.get(device)?.folder);
       default:
         return this.save(device, which % 6 === 0 ? nth(PATHS, at) : path, kind, at);
     }
@@ -129,14 +129,20 @@ export class User {
     return `${from} to ${to}`;
   }
 
-  private async putBack(device: Device, state: Backup['state'], files?: Backup['files']): Promise<undefined> {
+  private async putBack(
+    device: Device,
+    state: Backup['state'],
+    folder?: Backup['folder'],
+  ): Promise<undefined> {
     this.did.forget = true;
     device.process?.kill();
     device.state = new MemoryState();
     await device.state.write(new Map(state));
-    if (files) {
+    if (folder) {
+      if (device instanceof Host) device.history = new Set(folder.history);
       device.disk.remove('');
-      for (const [path, text] of Object.entries(files)) device.disk.write(path, Buffer.from(text, 'latin1'));
+      for (const [path, text] of Object.entries(folder.files))
+        device.disk.write(path, Buffer.from(text, 'latin1'));
       // What was on that disk alone went with it.
       const left = wordsIn(this.world.devices.flatMap(({ disk }) => Object.values(disk.files())).join());
       for (const word of this.owed) if (!left.includes(word)) this.owed.delete(word);

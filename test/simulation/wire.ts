@@ -10,13 +10,11 @@ export class Wire implements Link {
 
   constructor(
     private readonly chance: Chance,
-    private readonly events: { sent(): void; ended(): void },
+    private readonly events: { sent(bytes: Uint8Array): Uint8Array; ended(): void },
   ) {}
 
   async send(bytes: Uint8Array): Promise<void> {
-    if (this.ended) return;
-    this.events.sent();
-    this.push(bytes);
+    if (!this.ended) this.push(this.events.sent(bytes));
   }
 
   /** What was sent still arrives, and then the receiver hears of the end. */
@@ -51,6 +49,6 @@ export class Wire implements Link {
       this.receiver?.closed();
       this.receiver = undefined;
       this.events.ended();
-    } else if (item) this.receiver?.receive(item);
+    } else if (item) void this.receiver?.receive(item);
   }
 }
