@@ -177,8 +177,9 @@ export class Folder implements ChangeQueue {
 
   private async current(path: string): Promise<Content | undefined> {
     const seen = await this.survey.look(path);
-    if (seen !== 'left-out' && !this.ledger.debts.has(path) && sameVersion(seen, this.files.get(path)))
-      return seen;
+    const isPlain =
+      !this.ledger.debts.has(path) && (!seen || this.ledger.spellings.twinsOf(path).length === 0);
+    if (seen !== 'left-out' && isPlain && sameVersion(seen, this.files.get(path))) return seen;
     if (seen === 'left-out' && !this.files.has(path)) return undefined;
     // Passes, rather than this path alone: if it was renamed, the other end is among the hints.
     await this.watching.caughtUp();

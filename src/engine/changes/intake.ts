@@ -2,6 +2,7 @@ import { CrewfoldError } from '../errors.ts';
 import { sameVersion } from '../files/content.ts';
 import type { FileStore } from '../files/file-store.ts';
 import { foldersAbove, nameOf, parentOf, pathFault } from '../files/paths.ts';
+import { Spellings, spellingTest } from '../files/spellings.ts';
 import type { Sighting, Survey } from '../files/survey.ts';
 import type { Ledger } from './ledger.ts';
 import { findRenames, mayBeHalfSaved, type Save } from './saves.ts';
@@ -85,7 +86,7 @@ export class Intake {
       throw new CrewfoldError('unavailable', 'folder-gone', message);
     }
     await this.expandHints();
-    const saves = await this.withKnown(await this.readSuspects(held));
+    const saves = await this.withKnown(await this.bySpelling(await this.readSuspects(held), held));
     const ready = saves.filter((save) => this.isReady(save));
     const missing = new Set(
       [...this.waiting].flatMap(([path, { hash }]) => (hash || held.has(path) ? [] : [path])),
@@ -138,6 +139,28 @@ export class Intake {
       sightings.push([path, seen]);
     }
     return sightings;
+  }
+
+  /**
+   * A disk that folds case finds a file under any spelling. So where a path has a twin, only the spelling that
+   * its folder lists counts; that is also how a rename of letter case alone is seen.
+   */
+  private async bySpelling(
+    sightings: [string, Sighting][],
+    held: ReadonlySet<string>,
+  ): Promise<[string, Sighting][]> {
+    const seen = new Map(sightings);
+    const isSpelled = spellingTest(this.store);
+    const fresh = new Spellings((path) => seen.has(path));
+    for (const path of seen.keys()) fresh.add(path);
+    for (const [path, sighting] of sightings) {
+      const twins =
+        typeof sighting === 'object' ? [...this.ledger.spellings.twinsOf(path), ...fresh.twinsOf(path)] : [];
+      for (const each of twins.length > 0 ? [path, ...twins] : []) {
+        if (!held.has(each) && !(await isSpelled(each).catch(() => true))) seen.set(each, undefined);
+      }
+    }
+    return [...seen];
   }
 
   private async withKnown(sightings: [string, Sighting][]): Promise<Save[]> {

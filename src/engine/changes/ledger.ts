@@ -1,5 +1,6 @@
 import { type Content, sameVersion, type Version } from '../files/content.ts';
 import { foldersAbove, isWithin } from '../files/paths.ts';
+import { Spellings } from '../files/spellings.ts';
 import type { StateBatch, StateStore } from '../state/state-store.ts';
 import type { Change, Follower } from './change.ts';
 
@@ -22,6 +23,7 @@ const DEBT = 'folder/debt/';
  */
 export class Ledger {
   readonly followers: Follower[] = [];
+  readonly spellings = new Spellings((path) => this.files.has(path));
   /** How many files each folder holds, at any depth. */
   private readonly folders = new Map<string, number>();
 
@@ -103,6 +105,8 @@ export class Ledger {
   }
 
   private count(path: string, step: number): void {
+    if (step > 0) this.spellings.add(path);
+    else this.spellings.delete(path);
     for (const folder of foldersAbove(path)) {
       const count = (this.folders.get(folder) ?? 0) + step;
       if (count > 0) this.folders.set(folder, count);

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../diagnostic.ts';
-import { codeOf, messageOf } from '../errors.ts';
+import { CrewfoldError, codeOf, messageOf } from '../errors.ts';
 import type { Content } from '../files/content.ts';
 import type { FileStore, StagedWrite } from '../files/file-store.ts';
 import { StateBatch } from '../state/state-store.ts';
@@ -67,7 +67,10 @@ export class WriteBack {
           paid.push(path);
           if (base && content) this.recent.add(path, base, cause);
           else this.recent.forget(path);
-        } else this.listener.raced(path);
+        } else {
+          this.refuseTwin(path, base);
+          this.listener.raced(path);
+        }
         this.failures.delete(path);
       } catch (error) {
         this.fail(path, error);
@@ -90,6 +93,13 @@ export class WriteBack {
       );
     }
     await this.apply(staged, { author: USER });
+  }
+
+  private refuseTwin(path: string, base: Content | undefined): void {
+    const [twin] = base ? [] : this.ledger.spellings.twinsOf(path);
+    if (twin === undefined) return;
+    const message = `Cannot write ${path}: this disk takes it for ${twin}. Rename one of them on a device that has both.`;
+    throw new CrewfoldError('conflict', 'name-clash', message);
   }
 
   private fail(path: string, error: unknown): void {

@@ -13,6 +13,7 @@ import { CrewfoldError, codeOf } from '../errors.ts';
 import { inMebibytes, MAX_FILE_BYTES } from '../limits.ts';
 import { checkedPath, foldersAbove } from './paths.ts';
 import { readWhole } from './replaced-files.ts';
+import { windowsFault } from './spellings.ts';
 
 export interface OpenFile {
   fd: number;
@@ -36,6 +37,9 @@ export class DiskTree {
   }
 
   locate(path: string): string {
+    const fault = process.platform === 'win32' && path !== '' && windowsFault(path);
+    if (fault)
+      throw new CrewfoldError('failed', 'bad-path', `${path} cannot be kept on this device: ${fault}.`);
     return path === '' ? this.root : join(this.root, checkedPath(path));
   }
 
