@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../diagnostic.ts';
+import type { Blobs } from '../files/blobs.ts';
 import type { Content, Version } from '../files/content.ts';
 import type { StateBatch } from '../state/state-store.ts';
 
@@ -64,6 +65,7 @@ export interface Draft {
 export interface ChangeQueue {
   /** Every file that is not left out, as last taken in. */
   readonly files: ReadonlyMap<string, Version>;
+  readonly blobs?: Blobs | undefined;
   /** The content of each path as last taken in. Does not touch the folder or wait for the queue. */
   contents(paths: string[]): Promise<(Content | undefined)[]>;
   /** Whether the path is ignored, a link, unreadable or too large, so that its absence from `files` means nothing. */

@@ -1,5 +1,5 @@
 import { CrewfoldError } from '../errors.ts';
-import { bytesOf, type Content, hashOf, sameVersion } from '../files/content.ts';
+import { bytesOf, type Content, contentOf, sameVersion } from '../files/content.ts';
 import { checkedPath, foldersAbove, isWithin } from '../files/paths.ts';
 import { inMebibytes, MAX_FILE_BYTES } from '../limits.ts';
 import { StateBatch } from '../state/state-store.ts';
@@ -36,7 +36,7 @@ export class FolderDraft implements Draft {
     const write = this.writes.get(path);
     if (!write) return undefined;
     const { bytes, executable = before?.executable ?? false } = write;
-    return { bytes, hash: hashOf(bytes), executable };
+    return contentOf(bytes, executable);
   }
 
   write(path: string, data: Uint8Array | string, options: Omit<Write, 'bytes'> = {}): void {

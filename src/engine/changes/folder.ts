@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../diagnostic.ts';
 import { CrewfoldError, codeOf, messageOf } from '../errors.ts';
+import type { Blobs } from '../files/blobs.ts';
 import { type Content, contentOf, sameVersion, type Version } from '../files/content.ts';
 import type { FileStore } from '../files/file-store.ts';
 import { Survey } from '../files/survey.ts';
@@ -67,6 +68,10 @@ export class Folder implements ChangeQueue {
     return this.ledger.files;
   }
 
+  get blobs(): Blobs | undefined {
+    return this.options.store.blobs;
+  }
+
   contents(paths: string[]): Promise<(Content | undefined)[]> {
     return this.ledger.contents(paths);
   }
@@ -102,6 +107,8 @@ export class Folder implements ChangeQueue {
     const suspects = [...(await this.intake.scan('')), ...this.ledger.debts.keys()];
     this.intake.suspect(suspects);
     await this.drain(suspects, onProgress);
+    const { blobs } = this;
+    if (!this.options.readOnly) await this.between(() => blobs?.sweep(() => this.ledger.hashesInUse()));
   }
 
   /** Scans the folder, and from then on takes in saves as they happen. */
@@ -112,6 +119,14 @@ export class Folder implements ChangeQueue {
   async settle(): Promise<void> {
     await this.watching.caughtUp();
     await (this.watching.isOn ? this.drain() : this.rescan()).catch((error) => this.report(error));
+  }
+
+  /** Waits for the large files that are being read, which `settle` does not, and takes them in. */
+  async settleLargeFiles(): Promise<void> {
+    if (this.intake.unread.size === 0) return;
+    await this.options.store.idle?.();
+    this.intake.suspect(this.intake.unread);
+    await this.drain().catch((error) => this.report(error));
   }
 
   /** The file as it is on disk at this moment. */
@@ -179,7 +194,8 @@ export class Folder implements ChangeQueue {
     const seen = await this.survey.look(path);
     const isPlain =
       !this.ledger.debts.has(path) && (!seen || this.ledger.spellings.twinsOf(path).length === 0);
-    if (seen !== 'left-out' && isPlain && sameVersion(seen, this.files.get(path))) return seen;
+    if (seen !== 'left-out' && seen !== 'not-yet' && isPlain && sameVersion(seen, this.files.get(path)))
+      return seen;
     if (seen === 'left-out' && !this.files.has(path)) return undefined;
     // Passes, rather than this path alone: if it was renamed, the other end is among the hints.
     await this.watching.caughtUp();

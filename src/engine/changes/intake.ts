@@ -25,6 +25,8 @@ export class Intake {
   private readonly suspects = new Set<string>();
   /** Paths that look half saved, with what they held and since when. */
   private readonly waiting = new Map<string, Waiting>();
+  /** Large files that were still being read when they were looked at. */
+  readonly unread = new Set<string>();
   private lastMissing = 0;
 
   constructor(
@@ -135,6 +137,12 @@ export class Intake {
       if (held.has(path)) continue;
       this.suspects.delete(path);
       const seen = await this.survey.look(path);
+      if (seen === 'not-yet') {
+        this.waiting.delete(path);
+        this.unread.add(path);
+        continue;
+      }
+      this.unread.delete(path);
       bytes += typeof seen === 'object' ? seen.bytes.length : 0;
       sightings.push([path, seen]);
     }

@@ -56,6 +56,11 @@ export class Ledger {
     return paths.map((path) => byPath.get(path));
   }
 
+  hashesInUse(): Set<string> {
+    const bases = [...this.debts.values()].flatMap(({ base }) => base ?? []);
+    return new Set([...this.files.values(), ...bases].flatMap(({ hash, large }) => (large ? [hash] : [])));
+  }
+
   /** The version that the disk should hold, unless someone has saved since. */
   onDisk(path: string): Version | undefined {
     const debt = this.debts.get(path);
@@ -117,5 +122,6 @@ export class Ledger {
 
 export type Sighted = (Content & { readonly stamp?: string }) | undefined;
 
-const plainVersion = ({ hash, executable }: Version): Version => ({ hash, executable });
+const plainVersion = ({ hash, executable, large }: Version): Version =>
+  large ? { hash, executable, large } : { hash, executable };
 const plain = (content: Content): Content => ({ ...plainVersion(content), bytes: content.bytes });

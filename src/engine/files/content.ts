@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { MAX_TEXT_BYTES } from '../limits.ts';
+import { blobRefIn } from './stand-in.ts';
 
 /** The id that git gives these bytes as a blob, so that files, sync and history share one hash. */
 export type ContentHash = string;
@@ -8,6 +9,8 @@ export type ContentHash = string;
 export interface Version {
   readonly hash: ContentHash;
   readonly executable: boolean;
+  /** The content is kept among the blobs, and `bytes` are only its stand-in. */
+  readonly large?: true;
 }
 
 export interface Content extends Version {
@@ -27,7 +30,10 @@ export function bytesOf(text: string): Uint8Array {
 
 export function contentOf(data: Uint8Array | string, executable = false): Content {
   const bytes = typeof data === 'string' ? bytesOf(data) : data;
-  return { hash: hashOf(bytes), executable, bytes };
+  const blob = blobRefIn(bytes);
+  return blob
+    ? { hash: blob.hash, executable, bytes, large: true }
+    : { hash: hashOf(bytes), executable, bytes };
 }
 
 /** The exact text, byte order mark included; `undefined` for what is binary, not UTF-8 or too large. */

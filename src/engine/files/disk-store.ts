@@ -1,11 +1,15 @@
 import { closeSync, readdirSync, rmSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { type Content, hashOf } from './content.ts';
+import { CrewfoldError } from '../errors.ts';
+import { type Content, contentOf } from './content.ts';
+import { DiskBlobs } from './disk-blobs.ts';
 import { diskError } from './disk-errors.ts';
-import { DiskTree, ifPresent, lstatIfPresent } from './disk-tree.ts';
-import { DiskWrites, isStagedName } from './disk-writes.ts';
+import { DiskTree, ifPresent, isStagedName, lstatIfPresent } from './disk-tree.ts';
+import { DiskWrites } from './disk-writes.ts';
 import type { Entry, FileStore, StagedWrite, StoredFile, Watch, WatchListener } from './file-store.ts';
+import { LargeFiles, stillReading } from './large-files.ts';
+import { blobRefIn, standInFor } from './stand-in.ts';
 
 const ENTRIES_BETWEEN_BREAKS = 2000;
 const ABANDONED_AFTER_MS = 60_000;
@@ -15,10 +19,14 @@ export interface DiskStoreOptions {
   keptFolders?: readonly string[];
   /** Whether listing a folder removes the temporary files that a killed process left in it. */
   sweeps?: boolean;
+  /** A folder outside this one, for blobs. */
+  blobs?: string;
 }
 
 /** The disk side of the file port. Small calls are synchronous, which is several times quicker. */
 export class DiskStore implements FileStore {
+  readonly blobs: DiskBlobs | undefined;
+  private readonly large: LargeFiles | undefined;
   private readonly tree: DiskTree;
   private readonly writes: DiskWrites;
   private readonly openedAt = Date.now();
@@ -29,7 +37,9 @@ export class DiskStore implements FileStore {
     private readonly options: DiskStoreOptions = {},
   ) {
     this.tree = new DiskTree(root);
-    this.writes = new DiskWrites(this.tree, options.keptFolders ?? []);
+    this.blobs = options.blobs ? new DiskBlobs(options.blobs, this.tree.root) : undefined;
+    this.large = this.blobs && new LargeFiles(this.tree, this.blobs);
+    this.writes = new DiskWrites(this.tree, options.keptFolders ?? [], this.large);
   }
 
   stat(path: string): Promise<Entry | undefined> {
@@ -57,11 +67,18 @@ export class DiskStore implements FileStore {
 
   read(path: string): Promise<StoredFile | undefined> {
     return explained('read', path, () => {
+      const large = this.large?.statIfLarge(path);
+      if (large) {
+        const hash = this.large?.hashOf(path, large);
+        if (!hash) throw stillReading(path);
+        return storedFile(standInFor({ hash, size: large.size }), large);
+      }
       const file = this.tree.open(path);
       if (!file) return undefined;
       closeSync(file.fd);
-      const { bytes, stats } = file;
-      return { bytes, hash: hashOf(bytes), executable: Boolean(stats.mode & 0o100), stamp: stampOf(stats) };
+      if (blobRefIn(file.bytes))
+        throw new CrewfoldError('failed', 'file-too-large', `${path} cannot be read here.`);
+      return storedFile(file.bytes, file.stats);
     });
   }
 
@@ -75,10 +92,16 @@ export class DiskStore implements FileStore {
 
   async watch(listener: WatchListener): Promise<Watch> {
     const { watchDisk } = await import('./disk-watch.ts');
+    if (this.large) this.large.onRead = listener.hint;
     return watchDisk(this.tree.root, listener);
   }
 
+  async idle(): Promise<void> {
+    await this.large?.idle();
+  }
+
   close(): void {
+    this.large?.close();
     this.writes.close();
   }
 
@@ -95,6 +118,11 @@ async function explained<T>(action: string, path: string, work: () => T | Promis
     throw diskError(action, path, error);
   }
 }
+
+const storedFile = (bytes: Uint8Array, stats: Stats): StoredFile => ({
+  ...contentOf(bytes, Boolean(stats.mode & 0o100)),
+  stamp: stampOf(stats),
+});
 
 function entryOf(stats: Stats): Entry {
   if (stats.isFile()) return { kind: 'file', size: stats.size, stamp: stampOf(stats) };

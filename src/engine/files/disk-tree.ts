@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import {
   closeSync,
   constants,
@@ -20,6 +21,9 @@ export interface OpenFile {
   stats: Stats;
   bytes: Buffer;
 }
+
+export const stagedNameIn = (folder: string) => join(folder, `.crewfold-${randomUUID()}.tmp`);
+export const isStagedName = (name: string): boolean => /^\.crewfold-[0-9a-f-]{36}\.tmp$/.test(name);
 
 const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG']);
 
@@ -68,7 +72,7 @@ export class DiskTree {
     if (fd === undefined) return undefined;
     try {
       const stats = fstatSync(fd);
-      if (stats.size > MAX_FILE_BYTES) throw tooLarge(path, stats.size);
+      if (stats.size > MAX_FILE_BYTES) throw tooLarge(path, stats.size, MAX_FILE_BYTES);
       return { fd, stats, bytes: readWhole(fd, stats.size) };
     } catch (error) {
       closeSync(fd);
@@ -77,8 +81,8 @@ export class DiskTree {
   }
 }
 
-function tooLarge(path: string, size: number): CrewfoldError {
-  const sizes = `${inMebibytes(size)}, over the limit of ${inMebibytes(MAX_FILE_BYTES)}`;
+export function tooLarge(path: string, size: number, limit: number): CrewfoldError {
+  const sizes = `${inMebibytes(size)}, over the limit of ${inMebibytes(limit)}`;
   return new CrewfoldError('failed', 'file-too-large', `${path} is ${sizes}.`);
 }
 

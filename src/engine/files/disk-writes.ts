@@ -1,21 +1,18 @@
-import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { CrewfoldError, codeOf } from '../errors.ts';
 import { type Content, hashOf } from './content.ts';
 import { diskError } from './disk-errors.ts';
-import { type DiskTree, ifPresent, lstatIfPresent, type OpenFile } from './disk-tree.ts';
+import { type DiskTree, ifPresent, lstatIfPresent, type OpenFile, stagedNameIn } from './disk-tree.ts';
 import { exchange, isStill } from './exchange.ts';
 import type { LateWrite, StagedWrite } from './file-store.ts';
+import type { LargeFiles } from './large-files.ts';
 import { foldersAbove, parentOf } from './paths.ts';
 import { ReplacedFiles } from './replaced-files.ts';
 
 const fsync = promisify(fs.fsync);
 const WINDOWS = process.platform === 'win32';
-
-const stagedNameIn = (folder: string) => join(folder, `.crewfold-${randomUUID()}.tmp`);
-export const isStagedName = (name: string): boolean => /^\.crewfold-[0-9a-f-]{36}\.tmp$/.test(name);
 
 /** Atomic, durable writes: a flushed temporary file, renamed into place. */
 export class DiskWrites {
@@ -25,6 +22,7 @@ export class DiskWrites {
   constructor(
     private readonly tree: DiskTree,
     private readonly keptFolders: readonly string[],
+    private readonly large: LargeFiles | undefined,
   ) {}
 
   async stage(path: string, content: Content | undefined): Promise<StagedWrite> {
@@ -36,7 +34,8 @@ export class DiskWrites {
       temporary = undefined;
     };
     try {
-      if (temporary && content) await writeFlushed(temporary, content, old);
+      if (temporary && content?.large) await this.copyLarge(temporary, content, old);
+      else if (temporary && content) await writeFlushed(temporary, content, old);
     } catch (error) {
       discard();
       throw error;
@@ -46,6 +45,7 @@ export class DiskWrites {
       apply: async (expected, onLateWrite) => {
         try {
           const applied = this.swap(path, temporary, expected, onLateWrite);
+          if (applied && content?.large) this.large?.wrote(path, content.hash);
           if (applied && expected !== undefined) temporary = undefined;
           return applied;
         } catch (error) {
@@ -71,6 +71,36 @@ export class DiskWrites {
     this.replaced.close();
   }
 
+  private async copyLarge(
+    location: string,
+    { hash, executable }: Content,
+    old: fs.Stats | undefined,
+  ): Promise<void> {
+    if (!this.large?.blobs.has(hash))
+      throw new CrewfoldError('failed', 'no-content', 'That content is not on this device.');
+    await this.large.blobs.copyTo(hash, location);
+    fs.chmodSync(location, modeFor(old ? old.mode & 0o777 : 0o666 & ~process.umask(), executable));
+  }
+
+  /** A large file is checked by its stamp, and is not followed once it is replaced. */
+  private swapLarge(
+    path: string,
+    stats: fs.Stats,
+    temporary: string | undefined,
+    expected: string | undefined,
+  ) {
+    const target = this.tree.locate(path);
+    if (!expected || this.large?.hashOf(path, stats) !== expected || !isStill(target, stats.ino))
+      return false;
+    if (temporary) fs.renameSync(temporary, target);
+    else {
+      fs.unlinkSync(target);
+      this.prune(path);
+    }
+    this.unflushedFolders.add(parentOf(path));
+    return true;
+  }
+
   private checkWritable(path: string): { folder: string; old: fs.Stats | undefined } {
     const refuse = (code: string, cause: string) =>
       new CrewfoldError('failed', code, `Cannot write ${path}: ${cause}.`);
@@ -90,6 +120,8 @@ export class DiskWrites {
   /** Synchronous from the check to the rename. A save that still gets in between is reported as late. */
   private swap(path: string, temporary: string | undefined, expected: string | undefined, late: LateWrite) {
     if (temporary && expected === undefined) return this.create(path, temporary);
+    const stats = this.large?.statIfLarge(path);
+    if (stats) return this.swapLarge(path, stats, temporary, expected);
     const old = this.tree.open(path);
     if (!old) return expected === undefined;
     let held = true;

@@ -1,3 +1,4 @@
+import type { Blobs } from './blobs.ts';
 import type { Content, ContentHash } from './content.ts';
 
 export interface Entry {
@@ -40,10 +41,17 @@ export interface Watch {
 
 /** A tree of files. No method follows a link or leaves the tree. The root is `''`. */
 export interface FileStore {
+  /** Without them, large files are left out, and nothing travels in chunks. */
+  readonly blobs?: Blobs | undefined;
+  /** Resolves when no large file is being read. */
+  idle?(): Promise<void>;
   /** `undefined` for the root means that the whole tree is gone or was replaced. */
   stat(path: string): Promise<Entry | undefined>;
   list(folder: string): Promise<Map<string, Entry>>;
-  /** `undefined` unless a plain file is there. Rejects if it cannot be read or is too large. */
+  /**
+   * `undefined` unless a plain file is there. Rejects if it cannot be read or is too large, and with the
+   * code `still-reading` until a large file has been read, of which a watcher is then told.
+   */
   read(path: string): Promise<StoredFile | undefined>;
   /** Prepares to write a file, or to remove it. Rejects if there is no room, or the file is read-only. */
   stage(path: string, content: Content | undefined): Promise<StagedWrite>;

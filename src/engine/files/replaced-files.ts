@@ -64,7 +64,10 @@ export class ReplacedFiles {
     const { size, mtimeMs, nlink } = fstatSync(file.fd);
     const stamp = `${size},${mtimeMs}`;
     // With a name elsewhere (a backup's hard link, an editor's `file~`) a write to it is not ours to take.
-    const now = nlink === 0 && (last || stamp !== file.stamp) ? readWhole(file.fd, size) : file.bytes;
+    const now =
+      nlink === 0 && size <= MAX_FILE_BYTES && (last || stamp !== file.stamp)
+        ? readWhole(file.fd, size)
+        : file.bytes;
     file.stamp = stamp;
     const maybeHalfWritten = !last && now.equals(file.bytes.subarray(0, now.length));
     if (!maybeHalfWritten && !now.equals(file.bytes)) {

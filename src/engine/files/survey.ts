@@ -32,7 +32,8 @@ export class Survey {
     return this.rules.ignores(path) ? `${path} is an ignored path, so it is not read or written.` : undefined;
   }
 
-  async look(path: string): Promise<Sighting> {
+  /** `not-yet` is for a large file that is still being read. */
+  async look(path: string): Promise<Sighting | 'not-yet'> {
     if (this.excludes(path)) return 'left-out';
     this.obstacles.delete(path);
     try {
@@ -40,6 +41,7 @@ export class Survey {
       if (entry?.kind === 'file') return await this.store.read(path);
       return entry && this.obstructs(path, entry) ? 'left-out' : undefined;
     } catch (error) {
+      if (codeOf(error) === 'still-reading') return 'not-yet';
       this.leaveOut(path, codeOf(error) ?? 'disk-error', messageOf(error));
       return 'left-out';
     }

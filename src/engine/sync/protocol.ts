@@ -7,6 +7,7 @@ export const PROTOCOL = 1;
 
 /** A batch may carry a file and its base. */
 export const MAX_MESSAGE_BYTES = 2 * MAX_FILE_BYTES + 8 * 1024 * 1024;
+export const CHUNK_BYTES = 256 * 1024;
 export const FILES_PER_MESSAGE = 500;
 /** A message is closed once it holds this much. */
 export const BYTES_PER_MESSAGE = 2 * 1024 * 1024;
@@ -93,7 +94,17 @@ export type Want = z.infer<typeof Want>;
 const Refusal = z.object({ id, seq: count, reason: z.string().optional() });
 export type Refusal = z.infer<typeof Refusal>;
 
+const Pull = z.object({ type: z.literal('pull'), hash: Placed.shape.hash, offset: count });
+/** Without bytes, the sender does not have that content. */
+const Chunk = z.object({ ...Pull.shape, type: z.literal('chunk'), bytes: bytes.optional() });
+export type TransferMessage = z.infer<typeof Pull | typeof Chunk>;
+
+export const isTransfer = (message: { type: string }): message is TransferMessage =>
+  message.type === 'pull' || message.type === 'chunk';
+
 export const ReplicaMessage = z.discriminatedUnion('type', [
+  Pull,
+  Chunk,
   z.object({
     type: z.literal('hello'),
     protocol: count,
@@ -109,6 +120,8 @@ export const ReplicaMessage = z.discriminatedUnion('type', [
 export type ReplicaMessage = z.infer<typeof ReplicaMessage>;
 
 export const HostMessage = z.discriminatedUnion('type', [
+  Pull,
+  Chunk,
   /** With `afresh` the epoch does not continue the replica's, so its ids and revisions mean nothing. */
   z.object({ type: z.literal('welcome'), epoch: z.string(), afresh: Doubt.optional(), host: z.string() }),
   z.object({ type: z.literal('news'), news: list(News) }),

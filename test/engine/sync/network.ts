@@ -15,6 +15,7 @@ type Files = Record<string, string | Uint8Array>;
 /** A real folder whose saves are taken in when the test says so. */
 class Side {
   readonly root: string;
+  readonly blobs = tempFolder();
   state = new MemoryState();
   queue!: Folder;
 
@@ -25,7 +26,7 @@ class Side {
   protected async openQueue(): Promise<void> {
     // Tests save quicker than any editor, and always on top of what is there.
     this.queue = await Folder.open({
-      store: new DiskStore(this.root),
+      store: new DiskStore(this.root, { blobs: this.blobs }),
       state: this.state,
       savesAreExact: () => true,
     });
@@ -34,6 +35,7 @@ class Side {
   async save(files: Files): Promise<void> {
     writeFiles(this.root, files);
     await this.queue.settle();
+    await this.queue.settleLargeFiles();
   }
 
   /** Every file but the inbox's. */

@@ -1,4 +1,7 @@
+import { Serial } from '../../changes/serial.ts';
+import type { Blobs } from '../../files/blobs.ts';
 import { type HostMessage, inMessages, type Link, type News, send, weightOf } from '../protocol.ts';
+import { Transfers } from '../transfers.ts';
 
 /** With more than this waiting to leave, a replica is told what changed and asks for the content itself. */
 const BACKLOG_BYTES = 8 * 1024 * 1024;
@@ -9,10 +12,17 @@ export class Peer {
   current = false;
   private backlog = 0;
 
+  readonly transfers: Transfers;
+  /** Its messages, and the batches whose content has arrived since, in turn. */
+  readonly work = new Serial();
+
   constructor(
     readonly device: string,
     readonly link: Link,
-  ) {}
+    blobs: Blobs | undefined,
+  ) {
+    this.transfers = new Transfers(blobs, link);
+  }
 
   send(message: HostMessage): Promise<void> {
     return send(this.link, message);

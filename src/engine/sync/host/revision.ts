@@ -1,9 +1,19 @@
 import type { FileChange } from '../../changes/change.ts';
 import { CrewfoldError } from '../../errors.ts';
 import { type Content, textOf } from '../../files/content.ts';
+import { sizeOf } from '../../files/stand-in.ts';
 import type { StateBatch } from '../../state/state-store.ts';
 import type { FileDoc } from '../file-doc.ts';
-import { type DocVersion, docVersion, type News, newFileId, type Payload, placed } from '../protocol.ts';
+import {
+  CHUNK_BYTES,
+  type DocVersion,
+  docVersion,
+  type News,
+  newFileId,
+  type Payload,
+  placed,
+  weightOf,
+} from '../protocol.ts';
 import { type Catalog, entryOf, type Row } from './catalog.ts';
 
 /** A document is seeded anew once its history outweighs its text by this much, which bounds CRDT state. */
@@ -60,8 +70,10 @@ export class Revision {
         : undefined;
     const version = old && unchanged ? docVersion(old) : (edited?.version ?? { origin: rev, edits: 0 });
     if (old?.edits && version.edits === 0) this.catalog.docs.drop(id, this.batch);
-    const file = { ...placed(path, after), ...version, size: after.bytes.length };
-    this.set({ id, rev, file }, unchanged ? {} : (edited?.payload ?? { bytes: after.bytes }));
+    // What is larger than a chunk is asked for by those who need it.
+    const payload = edited?.payload ?? { bytes: after.bytes };
+    const file = { ...placed(path, after), ...version, size: sizeOf(after.bytes) };
+    this.set({ id, rev, file }, unchanged ? {} : weightOf(payload) <= CHUNK_BYTES ? payload : {});
   }
 
   remove(id: string): void {

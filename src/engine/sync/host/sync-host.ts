@@ -1,11 +1,13 @@
 import type { Author, Change, Follower } from '../../changes/change.ts';
-import { Serial } from '../../changes/serial.ts';
 import { messageOf } from '../../errors.ts';
+import { blobRefIn } from '../../files/stand-in.ts';
+import { MAX_TEXT_BYTES } from '../../limits.ts';
 import type { StateBatch } from '../../state/state-store.ts';
 import { eachThatCan } from '../attempts.ts';
 import {
   type Batch,
   inMessages,
+  isTransfer,
   type Link,
   type News,
   PROTOCOL,
@@ -14,6 +16,7 @@ import {
   type Refusal,
   ReplicaMessage,
   type Session,
+  type TransferMessage,
   type Want,
 } from '../protocol.ts';
 import { Catalog, entryOf } from './catalog.ts';
@@ -81,18 +84,25 @@ export class SyncHost implements Follower {
 
   /** `device` has been authenticated by the caller. A fault closes this link and no other. */
   connect(device: string, link: Link): Session {
-    const peer = new Peer(device, link);
-    const messages = new Serial();
+    const peer = new Peer(device, link, this.options.queue.blobs);
     this.peers.add(peer);
+    const closed = () => {
+      this.peers.delete(peer);
+      peer.transfers.close();
+    };
     return {
-      receive: (bytes) =>
-        messages
-          .run(() => (this.peers.has(peer) ? this.handle(peer, parse(ReplicaMessage, bytes)) : undefined))
-          .catch((error) => {
-            this.peers.delete(peer);
-            void peer.send({ type: 'error', message: messageOf(error) }).then(() => link.close());
-          }),
-      closed: () => this.peers.delete(peer),
+      closed,
+      receive: async (bytes) => {
+        try {
+          const message = this.peers.has(peer) && parse(ReplicaMessage, bytes);
+          if (message && isTransfer(message)) await peer.transfers.handle(message);
+          else if (message)
+            await peer.work.run(() => (this.peers.has(peer) ? this.handle(peer, message) : undefined));
+        } catch (error) {
+          closed();
+          void peer.send({ type: 'error', message: messageOf(error) }).then(() => link.close());
+        }
+      },
     };
   }
 
@@ -106,18 +116,21 @@ export class SyncHost implements Follower {
   }
 
   private disconnectAll(): void {
-    for (const peer of this.peers) peer.link.close();
+    for (const peer of this.peers) {
+      peer.transfers.close();
+      peer.link.close();
+    }
     this.peers.clear();
   }
 
-  private async handle(peer: Peer, message: ReplicaMessage): Promise<void> {
+  private async handle(peer: Peer, message: Exclude<ReplicaMessage, TransferMessage>): Promise<void> {
     if (message.type === 'hello') return this.welcome(peer, message);
     if (!peer.current) throw protocolError('it came before the greeting');
     if (message.type === 'ping') {
       await this.options.queue.settle();
       return this.inStep(peer, () => void peer.send({ type: 'current' }));
     }
-    if (message.type === 'batches') return this.take(peer, message.batches);
+    if (message.type === 'batches') return this.sort(peer, message.batches);
     for (const wants of inMessages(message.wants, ({ id }) => this.catalog.get(id)?.file?.size ?? 0)) {
       await this.answer(peer, wants);
     }
@@ -142,29 +155,59 @@ export class SyncHost implements Follower {
     let sent: Promise<void> | undefined;
     await this.inStep(peer, async () => {
       const news: News[] = [];
-      for (const want of wants) news.push(await this.contentFor(want));
+      for (const want of wants) news.push(await this.contentFor(peer, want));
       sent = peer.tell(news);
     });
     await sent;
   }
 
-  private async contentFor({ id, have, vector }: Want): Promise<News> {
+  private async contentFor(peer: Peer, { id, have, vector }: Want): Promise<News> {
     const row = this.catalog.get(id);
     if (!row) throw protocolError(`there is no file ${id}`);
     const entry = { ...entryOf(row), answer: true };
     if (!row.file) return entry;
     if (row.file.edits === 0) {
       const [content] = await this.options.queue.contents([row.file.path]);
-      return content?.hash === row.file.hash ? { ...entry, bytes: content.bytes } : entry;
+      return content?.hash === row.file.hash
+        ? { ...entry, bytes: await peer.transfers.wrap(content.bytes) }
+        : entry;
     }
     if (have?.origin !== row.file.origin) return { ...entry, update: await this.catalog.docs.stored(id) };
     const doc = await this.catalog.docs.take(id, row.file, undefined);
     return { ...entry, update: doc?.since(vector), onto: have };
   }
 
-  private async take(peer: Peer, batches: Batch[]): Promise<void> {
+  /** Batches whose content comes in chunks wait for it by themselves, and hold up no other. */
+  private async sort(peer: Peer, batches: Batch[]): Promise<void> {
     if (new Set(batches.map(({ id }) => id)).size < batches.length)
       throw protocolError('it names a file twice');
+    const isInChunks = (batch: Batch) => blobRefIn(batch.bytes) || blobRefIn(batch.baseBytes);
+    for (const batch of batches.filter(isInChunks)) {
+      const { id, seq } = batch;
+      this.takeInChunks(peer, batch).catch((error) =>
+        peer.send({ type: 'refused', refusals: [{ id, seq, reason: messageOf(error) }] }),
+      );
+    }
+    await this.take(
+      peer,
+      batches.filter((batch) => !isInChunks(batch)),
+    );
+  }
+
+  private async takeInChunks(peer: Peer, batch: Batch): Promise<void> {
+    const { transfers } = peer;
+    // A base too large to be text is only ever compared by its hash.
+    const base = (blobRefIn(batch.baseBytes)?.size ?? 0) <= MAX_TEXT_BYTES ? batch.baseBytes : undefined;
+    for (const bytes of [batch.bytes, base]) await transfers.fetch(bytes);
+    await peer.work.run(async () => {
+      const bytes = batch.bytes && (await transfers.unwrap(batch.bytes));
+      await this.take(peer, [
+        { ...batch, bytes, baseBytes: base ? await transfers.unwrap(base) : batch.baseBytes },
+      ]);
+    });
+  }
+
+  private async take(peer: Peer, batches: Batch[]): Promise<void> {
     const refusals: Refusal[] = [];
     await eachThatCan(
       batches,

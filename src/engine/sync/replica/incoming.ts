@@ -2,9 +2,12 @@ import type { ChangeQueue, Draft } from '../../changes/change.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
 import { codeOf, messageOf } from '../../errors.ts';
 import { type Content, contentOf, sameVersion } from '../../files/content.ts';
+import { blobRefIn } from '../../files/stand-in.ts';
+import { MAX_FILE_BYTES } from '../../limits.ts';
 import type { StateBatch } from '../../state/state-store.ts';
 import { FileDoc } from '../file-doc.ts';
 import {
+  CHUNK_BYTES,
   docVersion,
   FILES_PER_MESSAGE,
   type LiveFile,
@@ -14,6 +17,7 @@ import {
   sameDoc,
   type Want,
 } from '../protocol.ts';
+import type { Transfers } from '../transfers.ts';
 import type { Tracked, Tracking } from './tracking.ts';
 
 const MAX_WANTED = 4 * FILES_PER_MESSAGE;
@@ -28,11 +32,16 @@ export class Incoming {
   private readonly blocked = new Set<string>();
   /** Files whose document gave the wrong text, and has to come whole. */
   private readonly mismatched = new Set<string>();
+  /** News whose content comes in chunks. */
+  private readonly fetching = new Set<News>();
+  private readonly fetched = new WeakSet<News>();
   private latest: number;
 
   constructor(
     private readonly queue: ChangeQueue,
     private readonly tracking: Tracking,
+    private readonly transfers: Transfers,
+    private readonly onFetched: () => void,
   ) {
     this.latest = tracking.position.cursor;
   }
@@ -42,7 +51,7 @@ export class Incoming {
   }
 
   get isBusy(): boolean {
-    return this.wanted.size > 0;
+    return this.wanted.size > 0 || this.fetching.size > 0;
   }
 
   has(id: string): boolean {
@@ -102,8 +111,13 @@ export class Incoming {
     for (const news of this.pending.values()) {
       if (this.wanted.size >= MAX_WANTED || bytes >= MAX_BYTES_WANTED) break;
       if (!news.file || this.wanted.has(news.id) || this.isHeld(news) || this.hasContent(news)) continue;
-      this.wanted.set(news.id, news.file.size);
-      bytes += news.file.size;
+      if (blobRefIn(news.bytes)) {
+        this.fetch(news);
+        continue;
+      }
+      const size = Math.min(news.file.size, CHUNK_BYTES);
+      this.wanted.set(news.id, size);
+      bytes += size;
       const tracked = this.tracking.get(news.id);
       const related = tracked?.doc?.origin === news.file.origin && !this.mismatched.has(news.id);
       const doc = related ? await this.openDoc(tracked) : undefined;
@@ -126,7 +140,12 @@ export class Incoming {
     // A deleted file stays until what replaces it is here, so that the path is never empty in between.
     const due = moves.filter(({ id, file }) => file || !awaited.has(this.tracking.get(id)?.path ?? ''));
     const placeable = this.withRoom([...due, ...others]);
-    return placeable.slice(0, due.length + FILES_PER_MESSAGE);
+    let bytes = 0;
+    return placeable.slice(0, due.length + FILES_PER_MESSAGE).filter((news, at) => {
+      const fits = at < due.length || bytes < MAX_BYTES_WANTED;
+      bytes += Math.min(news.file?.size ?? 0, MAX_FILE_BYTES);
+      return fits;
+    });
   }
 
   async apply(items: News[], draft: Draft): Promise<void> {
@@ -190,8 +209,30 @@ export class Incoming {
     return tracked?.path === file.path && sameVersion(tracked.base, file) && sameDoc(tracked.doc, file);
   }
 
-  private hasContent({ id, file, bytes, update, onto }: News): boolean {
-    if (!file || bytes || (update && !onto)) return true;
+  private fetch(news: News): void {
+    if (this.fetching.has(news)) return;
+    this.fetching.add(news);
+    void this.transfers
+      .fetch(news.bytes)
+      .then(
+        () => this.fetched.add(news),
+        (error) => {
+          if (this.pending.get(news.id) !== news) return;
+          // Asked for anew, since the host may have to put it among its blobs again.
+          this.pending.set(news.id, { ...news, bytes: undefined });
+          this.fail(news, error);
+        },
+      )
+      .finally(() => {
+        this.fetching.delete(news);
+        this.onFetched();
+      });
+  }
+
+  private hasContent(news: News): boolean {
+    const { id, file, bytes, update, onto } = news;
+    if (bytes) return !blobRefIn(bytes) || this.fetched.has(news);
+    if (!file || (update && !onto)) return true;
     const tracked = this.tracking.get(id);
     if (tracked?.base?.hash === file.hash && (file.edits === 0 || sameDoc(tracked.doc, file))) return true;
     return update !== undefined && sameDoc(tracked?.doc, onto);
@@ -205,7 +246,7 @@ export class Incoming {
       if (content) return { content, doc };
     } else {
       const content = news.bytes
-        ? contentOf(news.bytes)
+        ? contentOf(await this.transfers.unwrap(news.bytes))
         : tracked && (await this.tracking.baseContent(tracked));
       if (content?.hash === file.hash) return { content };
     }

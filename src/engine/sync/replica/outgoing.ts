@@ -14,6 +14,7 @@ import {
   type Refusal,
   weightOf,
 } from '../protocol.ts';
+import type { Transfers } from '../transfers.ts';
 import { randomSeq, type Tracked, type Tracking } from './tracking.ts';
 
 const MAX_IN_FLIGHT = 2 * FILES_PER_MESSAGE;
@@ -31,6 +32,7 @@ export class Outgoing {
   constructor(
     private readonly queue: ChangeQueue,
     private readonly tracking: Tracking,
+    private readonly transfers: Transfers,
   ) {}
 
   get isBusy(): boolean {
@@ -59,8 +61,10 @@ export class Outgoing {
         ? await this.again(tracked)
         : await this.make(tracked, batch, isContested(tracked.id));
       if (!made) continue;
-      batches.push(made.batch);
       weight += weightOf(made.batch);
+      for (const key of ['bytes', 'baseBytes'] as const)
+        made.batch[key] &&= await this.transfers.wrap(made.batch[key]);
+      batches.push(made.batch);
       batch.onStored(() => this.inFlight.set(tracked.id, { weight: weightOf(made.batch), doc: made.doc }));
     }
     return batches;

@@ -3,7 +3,17 @@ import type { Diagnostic } from '../../diagnostic.ts';
 import { messageOf } from '../../errors.ts';
 import { eachThatCan } from '../attempts.ts';
 import { DELETIONS_RECHECK_MS } from '../deletion-guard.ts';
-import { HostMessage, type Link, PROTOCOL, parse, type Session, send } from '../protocol.ts';
+import {
+  HostMessage,
+  isTransfer,
+  type Link,
+  PROTOCOL,
+  parse,
+  type Session,
+  send,
+  type TransferMessage,
+} from '../protocol.ts';
+import { Transfers } from '../transfers.ts';
 import { Incoming } from './incoming.ts';
 import { Outgoing } from './outgoing.ts';
 import { rematch, startAfresh } from './rematch.ts';
@@ -26,8 +36,9 @@ export interface ReplicaProgress {
 export class SyncReplica implements Session {
   readonly progress: ReplicaProgress = { receiving: 0, settled: false };
   private readonly outgoing: Outgoing;
+  private readonly transfers: Transfers;
   private incoming: Incoming;
-  private readonly messages: { bytes: Uint8Array; handled(): void }[] = [];
+  private readonly messages: { message: Exclude<HostMessage, TransferMessage>; handled(): void }[] = [];
   private readonly retryTimer = setInterval(() => this.retry(), RETRY_MS);
   private recheck: ReturnType<typeof setTimeout> | undefined;
   private host = '';
@@ -45,8 +56,9 @@ export class SyncReplica implements Session {
     private readonly link: Link,
     private readonly onProgress: () => void = () => {},
   ) {
-    this.outgoing = new Outgoing(queue, tracking);
-    this.incoming = new Incoming(queue, tracking);
+    this.transfers = new Transfers(queue.blobs, link);
+    this.outgoing = new Outgoing(queue, tracking, this.transfers);
+    this.incoming = this.newIncoming();
     tracking.onChange = () => this.wake();
     void send(link, { type: 'hello', protocol: PROTOCOL, ...tracking.position });
   }
@@ -55,10 +67,17 @@ export class SyncReplica implements Session {
     return [...this.outgoing.diagnostics(), ...this.incoming.diagnostics()];
   }
 
-  receive(bytes: Uint8Array): Promise<void> {
-    if (!this.open) return Promise.resolve();
-    return new Promise((handled) => {
-      this.messages.push({ bytes, handled });
+  async receive(bytes: Uint8Array): Promise<void> {
+    if (!this.open) return;
+    let message: HostMessage;
+    try {
+      message = parse(HostMessage, bytes);
+    } catch (error) {
+      message = { type: 'error', message: messageOf(error) };
+    }
+    if (isTransfer(message)) return this.transfers.handle(message);
+    await new Promise<void>((handled) => {
+      this.messages.push({ message, handled });
       this.wake();
     });
   }
@@ -72,12 +91,17 @@ export class SyncReplica implements Session {
 
   closed(): void {
     this.open = false;
+    this.transfers.close();
     clearInterval(this.retryTimer);
   }
 
   /** After `closed`, resolves once this connection has stopped touching the folder. */
   async finished(): Promise<void> {
     await this.working;
+  }
+
+  private newIncoming(): Incoming {
+    return new Incoming(this.queue, this.tracking, this.transfers, () => this.wake());
   }
 
   private retry(): void {
@@ -95,9 +119,9 @@ export class SyncReplica implements Session {
       await Promise.resolve();
       while (this.due || this.messages.length > 0) {
         this.due = false;
-        const message = this.messages.shift();
-        message?.handled();
-        if (message) await this.handle(parse(HostMessage, message.bytes));
+        const next = this.messages.shift();
+        next?.handled();
+        if (next) await this.handle(next.message);
         if (this.current && this.open) await this.step();
         this.progress.receiving = this.incoming.size;
         this.onProgress();
@@ -114,7 +138,7 @@ export class SyncReplica implements Session {
     this.onProgress();
   }
 
-  private async handle(message: HostMessage): Promise<void> {
+  private async handle(message: Exclude<HostMessage, TransferMessage>): Promise<void> {
     if (message.type === 'error') throw new Error(message.message);
     if (message.type === 'paused') this.progress.paused = message.reason;
     else if (message.type === 'current') {
@@ -127,7 +151,7 @@ export class SyncReplica implements Session {
         if (afresh) await startAfresh(this.queue, this.tracking, afresh, batch);
         this.tracking.moveTo(afresh ? { epoch, cursor: 0, latest: 0 } : { epoch }, batch);
       });
-      this.incoming = new Incoming(this.queue, this.tracking);
+      this.incoming = this.newIncoming();
     } else {
       await this.queue.change({ author: USER }, async ({ batch }) => {
         if (message.type === 'refused')
