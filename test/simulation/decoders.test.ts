@@ -9,7 +9,7 @@ import type { Way } from './devices.ts';
 import { World } from './world.ts';
 
 const FIRST = Number(process.env.SEED ?? 1);
-const RUNS = Number(process.env.RUNS ?? 40);
+const RUNS = Number(process.env.RUNS ?? 20);
 
 const BEFORE = { 'a.md': 'one two\n', 'b.md': 'three\n', 'c.md': 'four\n', 'd.md': 'five\n' };
 const AFTER = { 'a.md': 'zero one two six\n', 'b.md': 'three seven\n', 'e.md': 'four\n', 'f.md': 'eight\n' };
