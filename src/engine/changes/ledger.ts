@@ -11,6 +11,8 @@ interface Known extends Version {
 /** What the disk held when it fell behind the ledger. Whatever is saved there next is based on this. */
 interface Debt {
   base?: Content;
+  /** From before a crash, which may have come just after the write. */
+  mayBePaid?: boolean;
 }
 
 const FILE = 'folder/file/';
@@ -37,7 +39,11 @@ export class Ledger {
 
   static async open(state: StateStore): Promise<Ledger> {
     const [files, debts] = await Promise.all([state.entries<Known>(FILE), state.entries<Debt>(DEBT)]);
-    return new Ledger(state, new Map(files), new Map(debts));
+    return new Ledger(
+      state,
+      new Map(files),
+      new Map(debts.map(([path, debt]) => [path, { ...debt, mayBePaid: true }])),
+    );
   }
 
   isFolder(path: string): boolean {

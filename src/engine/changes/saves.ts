@@ -1,10 +1,12 @@
-import { type Content, sameVersion } from '../files/content.ts';
+import { type Content, sameVersion, textOf } from '../files/content.ts';
 import { pairRenames } from '../files/renames.ts';
 import type { Sighting } from '../files/survey.ts';
+import { dropsWrite } from '../merge/stale-save.ts';
 import { type FileChange, USER } from './change.ts';
-import { type Combined, combine } from './combine.ts';
+import { type Combined, combine, combineWithoutBase } from './combine.ts';
 import type { Ledger, Sighted } from './ledger.ts';
 import type { RecentWrites } from './recent-writes.ts';
+import { setAside } from './set-aside.ts';
 
 /** What was found at a path, and what the ledger had there. */
 export interface Save {
@@ -79,7 +81,33 @@ function outcomeOf(
   if (sameVersion(seen, debt.base)) return { content: known };
   // A save met a write that had not reached the disk yet. Either way round, an edit beats a delete.
   if (!seen || !known) return { content: seen ?? known };
+  const afterCrash = debt.mayBePaid && savedAfterCrash(path, debt.base, known, seen);
+  if (afterCrash) return afterCrash;
   const save = debt.base && recent ? recent.interpret(path, debt.base, seen) : { content: seen, notes: [] };
   const { content, notes } = combine(path, debt.base, save.content, { content: known, author: USER });
   return { content, notes: new Map([...save.notes, ...notes]) };
+}
+
+/** Nothing says whether the write landed before the crash, except that the save holds some of it. */
+function savedAfterCrash(
+  path: string,
+  base: Content | undefined,
+  written: Content,
+  save: Content,
+): Combined | undefined {
+  const [before, after, saved] = [base, written, save].map((content) =>
+    content ? textOf(content.bytes) : '',
+  );
+  if (before === undefined || after === undefined || saved === undefined) return undefined;
+  if (saved === '' || saved === before || dropsWrite(before, after, saved)) {
+    return base ? undefined : combineWithoutBase(path, save, { content: written, author: USER });
+  }
+  const present = new Set([...before.split(/\s+/), ...saved.split(/\s+/)]);
+  const keepsAll = after.split(/\s+/).every((word) => present.has(word));
+  return {
+    content: save,
+    notes: keepsAll
+      ? new Map()
+      : setAside({ kind: 'stale-save', path, author: USER, kept: save, other: written }),
+  };
 }

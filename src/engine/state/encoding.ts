@@ -1,4 +1,4 @@
-import { createDecoder, readAny } from 'lib0/decoding';
+import { createDecoder, readAny, readUint8, readVarString, readVarUint } from 'lib0/decoding';
 import { createEncoder, toUint8Array, writeAny } from 'lib0/encoding';
 
 /** Plain data as bytes: what JSON holds, plus `Uint8Array` and `undefined`. */
@@ -9,3 +9,23 @@ export function encode(value: unknown): Uint8Array {
 }
 
 export const decode = <T>(bytes: Uint8Array): T => readAny(createDecoder(bytes));
+
+const ARRAY = 117;
+const OBJECT = 118;
+
+/** For bytes from another device: two of them can ask for a whole object, so values are counted as they are made. */
+export function decodeWithin(bytes: Uint8Array, limits: { values: number; depth: number }): unknown {
+  const decoder = createDecoder(bytes);
+  let left = limits.values;
+  const read = (depth: number): unknown => {
+    const tag = bytes[decoder.pos];
+    if (tag !== ARRAY && tag !== OBJECT) return readAny(decoder);
+    readUint8(decoder);
+    const length = readVarUint(decoder);
+    left -= length;
+    if (left < 0 || depth > limits.depth) throw new RangeError('Too many values, or nested too deep.');
+    if (tag === ARRAY) return Array.from({ length }, () => read(depth + 1));
+    return Object.fromEntries(Array.from({ length }, () => [readVarString(decoder), read(depth + 1)]));
+  };
+  return read(1);
+}

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { CrewfoldError } from '../errors.ts';
 import { MAX_FILE_BYTES } from '../limits.ts';
-import { decode, encode } from '../state/encoding.ts';
+import { decodeWithin, encode } from '../state/encoding.ts';
 
 export const PROTOCOL = 1;
 
 /** A batch may carry a file and its base. */
 export const MAX_MESSAGE_BYTES = 2 * MAX_FILE_BYTES + 8 * 1024 * 1024;
+const MESSAGE_LIMITS = { values: 100_000, depth: 8 };
 export const CHUNK_BYTES = 256 * 1024;
 export const FILES_PER_MESSAGE = 500;
 /** A message is closed once it holds this much. */
@@ -29,7 +30,7 @@ export interface Session {
 const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array);
 const count = z.int().nonnegative();
 const id = z.string().regex(/^[\w-]{1,32}$/);
-const list = <T extends z.ZodType>(item: T) => z.array(item).max(100_000);
+const list = <T extends z.ZodType>(item: T) => z.array(item);
 
 const Placed = z.object({ path: z.string().max(4096), hash: z.hash('sha1'), executable: z.boolean() });
 export type Placed = z.infer<typeof Placed>;
@@ -139,7 +140,7 @@ export function send(link: Link, message: HostMessage | ReplicaMessage): Promise
 
 export function parse<T>(schema: z.ZodType<T>, message: Uint8Array): T {
   try {
-    return schema.parse(decode(message));
+    return schema.parse(decodeWithin(message, MESSAGE_LIMITS));
   } catch {
     throw protocolError('it is malformed');
   }

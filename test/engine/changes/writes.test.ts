@@ -178,3 +178,18 @@ test('a stale save that meets a second write keeps the first one too', async () 
   });
   expect(filesIn(root)).toEqual({ 'a.md': 'top first\n\nmiddle second\n\nend saved\n' });
 });
+
+test('a save on top of a write that landed just before a crash doubles nothing', async () => {
+  const root = tempFolder({ 'a.md': 'one\n' });
+  const dying = new DiskStore(root);
+  const first = await openQueue(root, { store: dying });
+  await first.queue.rescan();
+  dying.flush = async () => {
+    first.state.write = () => Promise.reject(new Error('killed'));
+  };
+  await first.queue.change(BOT, (draft) => draft.write('a.md', 'one\ntwo\n'));
+  Reflect.deleteProperty(first.state, 'write');
+  writeFiles(root, { 'a.md': 'one\ntwo three\n' });
+  await (await openQueue(root, { state: first.state })).queue.rescan();
+  expect(filesIn(root)).toEqual({ 'a.md': 'one\ntwo three\n' });
+});

@@ -6,6 +6,8 @@ import { Epochs } from './epochs.ts';
 export interface Row extends Entry {
   /** For each device, its last batch that this row includes. A batch that comes again is not applied again. */
   seen?: Record<string, number>;
+  /** The starts of the hashes that the file had before, oldest first. */
+  past?: string[];
 }
 
 const ROW = 'host/row/';
@@ -85,6 +87,19 @@ export class Catalog {
       this.rev = Math.max(this.rev, row.rev);
     }
   }
+}
+
+const PAST_VERSIONS = 32;
+const short = (hash: string) => hash.slice(0, 10);
+
+export function pastAfter({ past, file }: Row, hash: string | undefined): Row['past'] {
+  return !file || file.hash === hash ? past : [...(past ?? []), short(file.hash)].slice(-PAST_VERSIONS);
+}
+
+/** Whether the host itself went from `base` to `hash`, and then on. */
+export function cameThrough({ past = [], file }: Row, base: string, hash: string): boolean {
+  const from = past.lastIndexOf(short(base));
+  return file?.hash !== base && from >= 0 && past.lastIndexOf(short(hash)) > from;
 }
 
 export const entryOf = ({ id, rev, file }: Row): Entry => (file ? { id, rev, file } : { id, rev });

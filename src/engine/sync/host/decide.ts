@@ -4,7 +4,7 @@ import { CrewfoldError } from '../../errors.ts';
 import { type Content, contentOf } from '../../files/content.ts';
 import { checkedPath, foldersAbove } from '../../files/paths.ts';
 import { type Batch, newFileId, type Placed, protocolError, sameDoc } from '../protocol.ts';
-import type { Catalog } from './catalog.ts';
+import { type Catalog, cameThrough } from './catalog.ts';
 import type { Applied, Revision } from './revision.ts';
 
 /** `resend` asks for the batch again, with its whole content and base. */
@@ -73,7 +73,8 @@ export class Decision {
   }
 
   private async outcomeOf(batch: Batch): Promise<Outcome | undefined> {
-    const live = this.catalog.get(batch.id)?.file;
+    const row = this.catalog.get(batch.id);
+    const live = row?.file;
     if (batch.hash && !sameDoc(batch.onto, live)) return undefined;
     const { base, file } = batch.hash && live ? { base: live, file: { ...live, hash: batch.hash } } : batch;
     const current = live && (await this.draft.read(live.path));
@@ -96,6 +97,8 @@ export class Decision {
     const executable = file.executable === base.executable ? ours.executable : file.executable;
     const outcome = (content: Content) => ({ batch, source, target, content: { ...content, executable } });
     if ((file.hash === base.hash && !inDoubt) || file.hash === ours.hash) return outcome(ours);
+    // A replica whose state went back in time takes what it was sent for an edit of its own.
+    if (row && cameThrough(row, base.hash, file.hash)) return outcome(ours);
     if (batch.update && sameDoc(batch.onto, live)) {
       const doc = await this.catalog.docs.take(batch.id, live, ours);
       const content = doc?.apply(batch.update, file.hash);

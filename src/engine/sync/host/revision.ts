@@ -14,7 +14,7 @@ import {
   placed,
   weightOf,
 } from '../protocol.ts';
-import { type Catalog, entryOf, type Row } from './catalog.ts';
+import { type Catalog, entryOf, pastAfter, type Row } from './catalog.ts';
 
 /** A document is seeded anew once its history outweighs its text by this much, which bounds CRDT state. */
 const HISTORY_ALLOWANCE_BYTES = 16 * 1024;
@@ -103,7 +103,9 @@ export class Revision {
   }
 
   private set(row: Row, payload: Payload): void {
-    this.changed.set(row.id, { row: { ...row, seen: this.catalog.get(row.id)?.seen }, payload });
+    const old = this.catalog.get(row.id);
+    const past = old && row.file && pastAfter(old, row.file.hash);
+    this.changed.set(row.id, { row: { ...row, seen: old?.seen, past }, payload });
   }
 
   private async edit(

@@ -233,6 +233,7 @@ export class Incoming {
     const { id, file, bytes, update, onto } = news;
     if (bytes) return !blobRefIn(bytes) || this.fetched.has(news);
     if (!file || (update && !onto)) return true;
+    if (this.mismatched.has(id)) return false;
     const tracked = this.tracking.get(id);
     if (tracked?.base?.hash === file.hash && (file.edits === 0 || sameDoc(tracked.doc, file))) return true;
     return update !== undefined && sameDoc(tracked?.doc, onto);
@@ -240,7 +241,7 @@ export class Incoming {
 
   private async resolve(news: News, file: LiveFile): Promise<Resolved | undefined> {
     const tracked = this.tracking.get(news.id);
-    if (news.update && !sameDoc(tracked?.doc, file)) {
+    if (news.update && (!news.onto || !sameDoc(tracked?.doc, file))) {
       const doc = news.onto ? await this.openDoc(tracked) : new FileDoc();
       const content = doc?.apply(news.update, file.hash);
       if (content) return { content, doc };
@@ -250,7 +251,8 @@ export class Incoming {
         : tracked && (await this.tracking.baseContent(tracked));
       if (content?.hash === file.hash) return { content };
     }
-    if (!news.onto) throw protocolError(`the content of ${file.path} does not match its hash`);
+    if (news.bytes || (news.update && !news.onto))
+      throw protocolError(`the content of ${file.path} does not match its hash`);
     this.mismatched.add(news.id);
     this.pending.set(news.id, { id: news.id, rev: news.rev, file });
     return undefined;
