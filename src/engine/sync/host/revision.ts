@@ -62,14 +62,16 @@ export class Revision {
     applied?: Applied,
   ): Promise<void> {
     const rev = ++this.rev;
-    const old = this.catalog.get(id)?.file;
+    // Written twice in one change, its document matches neither row, and so is seeded anew.
+    const isSecond = this.changed.has(id);
+    const old = isSecond ? undefined : this.catalog.get(id)?.file;
     const unchanged = old?.hash === after.hash;
     const edited =
       old && !unchanged
         ? await this.edit(id, old, before?.hash === old.hash ? before : undefined, after, applied)
         : undefined;
     const version = old && unchanged ? docVersion(old) : (edited?.version ?? { origin: rev, edits: 0 });
-    if (old?.edits && version.edits === 0) this.catalog.docs.drop(id, this.batch);
+    if (isSecond || (old?.edits && version.edits === 0)) this.catalog.docs.drop(id, this.batch);
     // What is larger than a chunk is asked for by those who need it.
     const payload = edited?.payload ?? { bytes: after.bytes };
     const file = { ...placed(path, after), ...version, size: sizeOf(after.bytes) };
