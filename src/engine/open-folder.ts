@@ -27,7 +27,9 @@ export interface OpenOptions<C> {
   /** Whether saves are taken in as they happen. On by default; when off, `settle` scans for them. */
   watch?: boolean;
   /** Whether to commit every change to a git repository in the folder. Off by default. */
-  history?: boolean | Partial<Pick<HistoryOptions, 'device' | 'commits' | 'isRecord' | 'onError'>>;
+  history?:
+    | boolean
+    | Partial<Pick<HistoryOptions, 'device' | 'commits' | 'mirrors' | 'isRecord' | 'onError'>>;
   /** Writes nothing in the folder. */
   readOnly?: boolean;
   /** Folders that stay when their last file is removed. */
@@ -82,7 +84,7 @@ export async function openFolder<C extends Record<string, Collection>>(
         ...chosen,
       });
       queue.addFollower(history);
-      if (chosen.commits ?? !readOnly) excludeIgnoredNames(root);
+      if ((chosen.commits ?? !readOnly) || chosen.mirrors === 'write') excludeIgnoredNames(root);
     }
     const earlierVersions = history?.earlierVersions.bind(history);
     const views = await Views.open({ collections, queue, state, cache, earlierVersions, build: BUILD });

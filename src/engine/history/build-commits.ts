@@ -111,17 +111,26 @@ export class CommitBuilder {
 
   private async commit(cause: Cause, steps: Step[]): Promise<void> {
     if (steps.length === 0) return;
-    const { repository, device } = this.parts;
+    const { repository } = this.parts;
     const entries = steps.map(({ path, wanted, committed }): [string, Entry | undefined] => [
       path,
       wanted && repository.entryFor(wanted, committed),
     ]);
     this.tree = await editTree(this.writer, this.tree, entries);
-    const message = writeMessage(cause, device, steps.map(editOf));
+    await this.writeCommit(cause, steps.map(editOf), []);
+  }
+
+  /** Makes `other` part of the past, and changes no file. */
+  merge(cause: Cause, other: ObjectId): Promise<void> {
+    return this.writeCommit(cause, [], [other]);
+  }
+
+  private async writeCommit(cause: Cause, edits: Edit[], merged: ObjectId[]): Promise<void> {
+    const message = writeMessage(cause, this.parts.device, edits);
     const parent = this.commits.at(-1)?.id ?? this.parent;
     const body = encodeCommit({
       tree: this.tree,
-      parents: parent ? [parent] : [],
+      parents: parent ? [parent, ...merged] : merged,
       author: personOf(cause.author.name),
       time: Math.floor(Date.now() / 1000),
       message,

@@ -62,6 +62,15 @@ export class Committer {
     return made;
   }
 
+  /** Adds a merge commit that keeps this branch's files. `false` if the user's git was in the way. */
+  async merge(cause: Cause, other: ObjectId): Promise<boolean> {
+    const made = this.lane.run(async () =>
+      this.land(await this.catchUpWithGit(), [], (builder) => builder.merge(cause, other)),
+    );
+    this.lane.run(() => this.followUp()).catch(this.parts.failed);
+    return (await made) !== undefined;
+  }
+
   /** Lets the index follow the moment that it can, before the user's next git command reads it. */
   retryIndex(): void {
     const { branch, failed } = this.parts;
@@ -134,13 +143,18 @@ export class Committer {
   }
 
   /** `undefined` if the user's git moved the branch or HEAD first. */
-  private async land(parent: ObjectId | undefined, groups: Group[]): Promise<ObjectId[] | undefined> {
+  private async land(
+    parent: ObjectId | undefined,
+    groups: Group[],
+    addLast?: (builder: CommitBuilder) => Promise<void>,
+  ): Promise<ObjectId[] | undefined> {
     const { repository, branch } = this.parts;
     const writer = new ObjectWriter(repository.objects, repository.scratch);
     const builder = new CommitBuilder(this.parts, writer, parent);
     let unlanded: ObjectId | undefined;
     try {
       for (const group of groups) await builder.add(group);
+      await addLast?.(builder);
       const last = builder.commits.at(-1);
       if (last) {
         unlanded = last.id;

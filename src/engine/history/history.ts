@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import type { Cause, Change, ChangeQueue, Follower } from '../changes/change.ts';
 import { Serial } from '../changes/serial.ts';
 import { CrewfoldError, messageOf } from '../errors.ts';
@@ -10,6 +11,8 @@ import { CommitTimer } from './commit-timer.ts';
 import { Committer } from './committer.ts';
 import { Repository } from './git/repository.ts';
 import { LogView } from './log-view.ts';
+import { Exchange } from './mirror/exchange.ts';
+import { Mirror } from './mirror/mirror.ts';
 import type { FileDiff } from './patches.ts';
 import { isHandEdit, Pending } from './pending.ts';
 import { type DiffQuery, HistoryReader, type LogEntry, type LogQuery, type Shown } from './reader.ts';
@@ -29,6 +32,8 @@ export interface HistoryOptions {
   readonly device: string;
   /** If false, nothing is written in the folder or in `.git`, and changes wait in state for a later run. */
   readonly commits: boolean;
+  /** Without `commits`: the branch follows another device's, and no change is kept for a later commit. */
+  readonly mirrors?: 'read' | 'write';
   /** Files that tell what happened, which no undo reverses. */
   readonly isRecord?: (path: string) => boolean;
   /** How long the folder must be still before edits outside a turn are committed. */
@@ -39,13 +44,16 @@ export interface HistoryOptions {
 
 const BRANCH_KEY = 'history/branch';
 const QUIET_MS = 3000;
-const TIDY_EVERY_MS = 60 * 60 * 1000;
 
 const outsideTurns = (cause: Cause): boolean => cause.author.turn === undefined;
+const writesGit = ({ commits, mirrors }: HistoryOptions): boolean => commits || mirrors === 'write';
 const everything = (): boolean => true;
 
 /** The folder's past, in an ordinary git repository. Add it to the queue's followers before the first scan. */
 export class History implements Follower {
+  readonly exchange: Exchange;
+  readonly mirror: Mirror;
+  private readonly events = new EventEmitter().setMaxListeners(0);
   private readonly branch: Branch;
   private readonly committer: Committer;
   private readonly view: LogView;
@@ -57,7 +65,6 @@ export class History implements Follower {
   private branchSaved: Promise<void> = Promise.resolve();
   private failure: string | undefined;
   private lastError: string | undefined;
-  private tidiedAt = -Infinity;
   private closing: Promise<void> | undefined;
 
   private constructor(
@@ -71,11 +78,12 @@ export class History implements Follower {
     this.timer = new CommitTimer(options.quietMs ?? QUIET_MS, () => void this.commitUnasked());
     this.branch = new Branch(repository, branchName, commits, {
       named: (name) => {
-        if (commits) this.branchSaved = state.write(new Map([[BRANCH_KEY, name]])).catch(failed);
+        if (writesGit(options)) this.branchSaved = state.write(new Map([[BRANCH_KEY, name]])).catch(failed);
       },
       stirred: () => {
         this.committer.retryIndex();
         this.timer.ensure();
+        this.events.emit('stirred');
       },
       resumed: () => {
         for (const listener of this.resumeListeners) listener();
@@ -93,17 +101,20 @@ export class History implements Follower {
     });
     this.view = new LogView(repository, cache, () => this.branch.tip());
     this.reader = new HistoryReader(repository, this.view, queue, pending);
+    this.exchange = new Exchange(repository, this.view);
+    this.mirror = new Mirror(repository, this.branch, this.exchange, state);
     const { view, reader } = this;
     const commit = () => this.commitRewind();
     this.rewinder = new Rewinder({ repository, view, reader, queue, pending, isRecord, commit });
   }
 
   static async open(options: HistoryOptions): Promise<History> {
-    const repository = await Repository.open(options.root, options.device, options.commits);
+    const repository = await Repository.open(options.root, options.device, writesGit(options));
     const branch = repository.isNew ? undefined : await options.state.get<string>(BRANCH_KEY);
     const history = new History(options, repository, await Pending.load(options.state), branch);
-    if (options.commits) {
+    if (writesGit(options)) {
       await history.committer.recover();
+      if (options.mirrors) await history.pending.clear();
       await history.branchSaved;
       history.branch.watch();
     }
@@ -111,6 +122,7 @@ export class History implements Follower {
   }
 
   follow(change: Change, batch: StateBatch): void {
+    if (this.options.mirrors) return;
     const duringGit = isHandEdit(change) && (this.gitIsWorking() || this.pauseReason() !== undefined);
     this.pending.record(change, batch, duringGit);
     if (outsideTurns(change) || change.summary !== undefined) batch.onStored(() => this.timer.edited());
@@ -158,7 +170,31 @@ export class History implements Follower {
 
   /** Whether git has this content, in any file and at any time. */
   holds(hash: string): boolean {
-    return this.repository.objects.find(hash) !== undefined;
+    return this.repository.objects.has(hash);
+  }
+
+  /** The hub's branch and its last commit. */
+  head(): { branch: string | undefined; tip: string | undefined } {
+    const tip = this.branch.tip();
+    return { branch: this.branch.name, tip };
+  }
+
+  /** Resolves once the branch is no longer at `tip`, or `signal` is aborted. */
+  async movedFrom(tip: string | undefined, signal: AbortSignal): Promise<void> {
+    while (!signal.aborted && this.branch.tip() === tip) {
+      await once(this.events, 'stirred', { signal }).catch(() => {});
+    }
+  }
+
+  /** Joins commits that were made elsewhere to the branch. What they did must be in the files already. */
+  async merge(other: string, cause: Cause): Promise<void> {
+    await this.prepareRewind();
+    if ((await this.exchange.firstOnBranch([other])) || (await this.committer.merge(cause, other))) return;
+    throw new CrewfoldError(
+      'unavailable',
+      'branch-busy',
+      'Git is in use on the host. Crewfold will try again.',
+    );
   }
 
   /** Newest first. */
@@ -223,6 +259,7 @@ export class History implements Follower {
       if (made.length > 0) {
         this.timer.succeeded();
         this.lastError = undefined;
+        this.events.emit('stirred');
       }
       if (this.hasOpenEdits) this.timer.ensure();
       return made;
@@ -242,8 +279,6 @@ export class History implements Follower {
     try {
       if (this.pauseReason() || !(this.hasOpenEdits || this.committer.hasWork)) return;
       await this.commit(outsideTurns);
-      if (performance.now() - this.tidiedAt < TIDY_EVERY_MS) return;
-      this.tidiedAt = performance.now();
       this.repository.tidy();
     } catch (error) {
       this.report(error);

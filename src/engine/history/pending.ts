@@ -1,7 +1,7 @@
 import { type Author, type Cause, type Change, type FileChange, USER } from '../changes/change.ts';
 import { type ContentHash, sameVersion, type Version } from '../files/content.ts';
 import { foldersAbove } from '../files/paths.ts';
-import type { StateBatch, StateStore } from '../state/state-store.ts';
+import { StateBatch, type StateStore } from '../state/state-store.ts';
 
 /** What one group did to one path, from its first change to its last. */
 export interface PendingFile {
@@ -65,6 +65,16 @@ export class Pending {
       pending.groups.get(Number(key.slice(0, slash)))?.files.set(key.slice(slash + 1), file);
     }
     return pending;
+  }
+
+  /** Drops every group. What they led to is in the files. */
+  async clear(): Promise<void> {
+    const batch = new StateBatch();
+    for (const group of this.all()) {
+      this.erase(group, batch);
+      batch.onStored(() => this.forget(group));
+    }
+    await batch.store(this.state);
   }
 
   /** In the order of their commits to come. */

@@ -37,6 +37,14 @@ export class ObjectStore {
     return this.findPacked(id);
   }
 
+  has(id: ObjectId): boolean {
+    return this.find(id) !== undefined;
+  }
+
+  isCommit(id: ObjectId): boolean {
+    return this.find(id)?.type === 'commit';
+  }
+
   blob(id: ObjectId): Buffer {
     return this.read(id, 'blob');
   }

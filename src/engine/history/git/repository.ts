@@ -17,6 +17,7 @@ export const DEFAULT_BRANCH = 'main';
 
 /** Git's own threshold of 6,700 loose objects, as seen in one of its 256 folders. */
 const MANY_LOOSE_OBJECTS = 27;
+const TIDY_EVERY_MS = 60 * 60 * 1000;
 
 /** The `.git` of one folder. */
 export class Repository {
@@ -29,6 +30,7 @@ export class Repository {
   /** Whether `open` made it. */
   isNew = false;
   private fileMode = true;
+  private tidiedAt = -Infinity;
   private ownIndex: Stats | undefined;
 
   private constructor(root: string, device: string) {
@@ -121,6 +123,8 @@ export class Repository {
 
   /** Lets git pack loose objects in the background, as it does after its own commits. Without git they stay loose. */
   tidy(): void {
+    if (performance.now() - this.tidiedAt < TIDY_EVERY_MS) return;
+    this.tidiedAt = performance.now();
     if (namesIn(join(this.objects.folder, '17')).length <= MANY_LOOSE_OBJECTS) return;
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('GIT_')));
     const settings = [`core.hooksPath=${devNull}`, 'core.fsmonitor=false'].flatMap((setting) => [

@@ -2,7 +2,7 @@ import { pathFault } from '../../files/paths.ts';
 import { pacer } from '../pacing.ts';
 import { EMPTY_TREE, type ObjectId } from './object.ts';
 import type { ObjectWriter } from './object-writer.ts';
-import { type Entry, Mode, type TreeSource } from './tree.ts';
+import { type Entry, Mode, type Tree, type TreeSource } from './tree.ts';
 
 export interface Difference {
   readonly path: string;
@@ -29,18 +29,22 @@ export function* differences(
   prefix = '',
 ): Generator<Difference> {
   if (from === to) return;
-  const [a, b] = [source.tree(from), source.tree(to)];
+  for (const { before, after } of changedEntries(source.tree(from), source.tree(to))) {
+    const path = prefix + (before ?? after)?.name;
+    if ((before ?? after)?.mode !== Mode.folder) yield { path, before, after };
+    else yield* differences(source, before?.id ?? EMPTY_TREE, after?.id ?? EMPTY_TREE, `${path}/`);
+  }
+}
+
+/** What differs within one folder. A file and a folder of the same name are never paired. */
+export function* changedEntries(a: Tree, b: Tree) {
   for (let [n, m] = [0, 0]; n < a.size || m < b.size; ) {
     const run = a.sameRun(n, b, m, LONG_RUN) ? LONG_RUN : a.sameRun(n, b, m, 1) ? 1 : 0;
     n += run;
     m += run;
     if (run > 0) continue;
     const order = n === a.size ? 1 : m === b.size ? -1 : compare(a.keyAt(n), b.keyAt(m));
-    const before = order <= 0 ? a.at(n++) : undefined;
-    const after = order >= 0 ? b.at(m++) : undefined;
-    const path = prefix + (before ?? after)?.name;
-    if ((before ?? after)?.mode !== Mode.folder) yield { path, before, after };
-    else yield* differences(source, before?.id ?? EMPTY_TREE, after?.id ?? EMPTY_TREE, `${path}/`);
+    yield { before: order <= 0 ? a.at(n++) : undefined, after: order >= 0 ? b.at(m++) : undefined };
   }
 }
 
