@@ -17,8 +17,10 @@ import { SETTINGS_PATH } from '../team/settings/settings.ts';
 import { hostNamedIn, setUp } from '../team/setup/set-up.ts';
 import { type Team, teamCollections } from '../team/team.ts';
 import { Turns } from '../team/turns/turns.ts';
+import type { Backups } from './history/backups.ts';
+import type { Mirroring } from './history/mirroring.ts';
 import type { HostLink } from './host-link.ts';
-import { type Claim, hostAfter, type Role } from './role.ts';
+import { type Claim, forgetReplica, hostAfter, type Role } from './role.ts';
 
 export interface HubOptions {
   location: Location;
@@ -31,12 +33,21 @@ export interface HubOptions {
   warn(message: string): void;
 }
 
+const pauseFor = (history: History) => ({
+  reason: () => history.pauseReason(),
+  isBrief: () => history.gitIsWorking(),
+});
+
 /** One open data folder, in the role that this device has for it. */
 export class Hub {
   /** Set on a replica. */
   link: HostLink | undefined;
+  /** Set on a replica, unless it is open for reading. */
+  mirroring: Mirroring | undefined;
+  private readonly chores: Promise<void>[] = [];
   private readonly closing = new AbortController();
   private sharing: Promise<SyncHost> | undefined;
+  private backingUp: Promise<Backups> | undefined;
   private turnsHere: Turns | undefined;
 
   private constructor(
@@ -70,9 +81,10 @@ export class Hub {
       watch: mode === 'serve',
       readOnly: mode === 'read',
       keptFolders: FOLDERS,
-      history: (role === 'host' || (role === 'copy' && hadRepository)) && {
+      history: (role !== 'copy' || hadRepository) && {
         device: device.id,
         commits,
+        mirrors: link && (mode === 'read' ? 'read' : 'write'),
         isRecord,
         onError,
       },
@@ -91,11 +103,15 @@ export class Hub {
         await setUp(team, host, { newRepository: !hadRepository });
         await team.history?.commitPending();
       }
-      if (commits && host !== device.data.host) device.update({ host, link });
+      if (commits && host !== device.data.host)
+        device.update({ host, link, formerHost: device.data.link ?? device.data.formerHost });
+      if (commits) await forgetReplica(state.store);
       if (link && tracking)
         hub.link = new (await import('./host-link.ts')).HostLink(team.queue, tracking, link);
+      if (tracking) await hub.mirrorFor(tracking);
       if (mode === 'serve') hub.link?.connect();
       if (mode === 'serve') await hub.sync();
+      if (mode === 'serve') await hub.startChores();
       return hub;
     } catch (error) {
       await hub.close();
@@ -124,7 +140,7 @@ export class Hub {
   /** Why sync is waiting; and turns and commits too, if git is the cause. */
   async pauseReason(): Promise<string | undefined> {
     return (
-      (await this.sync())?.pauseReason ?? (this.role === 'host' ? this.history.pauseReason() : undefined)
+      (this.role === 'copy' ? undefined : this.history.pauseReason()) ?? (await this.sync())?.pauseReason
     );
   }
 
@@ -154,7 +170,7 @@ export class Hub {
     this.requireHost();
     const { history, state, team, device } = this;
     const holds = (hash: string) => history.holds(hash);
-    const pause = { reason: () => history.pauseReason(), isBrief: () => history.gitIsWorking() };
+    const pause = pauseFor(history);
     this.sharing ??= import('../engine/sync/host/sync-host.ts')
       .then(({ SyncHost }) => SyncHost.open({ queue: team.queue, state, device: device.id, pause, holds }))
       .catch((error) => {
@@ -164,15 +180,43 @@ export class Hub {
     return this.sharing;
   }
 
+  backups(): Promise<Backups> {
+    this.requireHost();
+    this.backingUp ??= import('./history/backups.ts').then(({ Backups }) => new Backups(this));
+    return this.backingUp;
+  }
+
   async isConnected(replica: string): Promise<boolean> {
     return (await this.sharing)?.isConnected(replica) ?? false;
   }
 
   async close(): Promise<void> {
     this.closing.abort();
+    await Promise.all(this.chores);
+    await this.mirroring?.idle();
     await this.link?.close();
     await (await this.sharing)?.close();
     await this.team.close();
+  }
+
+  private async mirrorFor(tracking: Tracking): Promise<void> {
+    const { link, device, options } = this;
+    tracking.pause = pauseFor(this.history);
+    if (!link || !device.data.link || options.mode === 'read') return;
+    const { Mirroring } = await import('./history/mirroring.ts');
+    const mirroring = new Mirroring(this, link, device.data.link);
+    tracking.lastCommitted = (path) => mirroring.sharedVersion(path);
+    this.mirroring = mirroring;
+  }
+
+  /** What a serving hub does unasked, until it closes. */
+  private async startChores(): Promise<void> {
+    const start = (chore: Promise<void>) =>
+      this.chores.push(chore.catch((error) => this.options.warn(messageOf(error))));
+    if (this.mirroring) start(this.mirroring.keepUp());
+    if (this.role !== 'host') return;
+    start((await this.backups()).keepUp());
+    if (this.device.data.formerHost) start((await import('./history/former-host.ts')).tellFormerHost(this));
   }
 
   private notHost(): CrewfoldError {

@@ -1,4 +1,5 @@
 import type { Device } from '../device/device.ts';
+import type { StateStore } from '../engine/state/state-store.ts';
 import type { Host } from '../team/setup/set-up.ts';
 
 /** A `copy` is any folder that is neither: a clone, a copy, or one that was never set up. */
@@ -20,4 +21,11 @@ export function hostAfter(
     return { device: device.id, term: Math.max(remembered?.term ?? 0, named?.term ?? 0) + 1 };
   }
   return claim === 'init' && !known && !link ? { device: device.id, term: 1 } : known;
+}
+
+/** Nothing keeps a host's old merge bases current, so they would mislead it if it became a replica again. */
+export async function forgetReplica(state: StateStore): Promise<void> {
+  const prefix = 'replica/';
+  const entries = await state.entries(prefix);
+  if (entries.length > 0) await state.write(new Map(entries.map(([key]) => [prefix + key, undefined])));
 }

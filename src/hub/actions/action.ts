@@ -1,7 +1,8 @@
 import type { z } from 'zod';
 import { CrewfoldError } from '../../engine/errors.ts';
 import type { TurnEvent } from '../../team/turns/turns.ts';
-import { callApi } from '../api-client.ts';
+import { callApi, type Endpoint } from '../api-client.ts';
+import { askHead } from '../history/host-calls.ts';
 import type { Hub } from '../hub.ts';
 import type { Claim } from '../role.ts';
 
@@ -15,7 +16,7 @@ export interface Call {
   caller: Caller;
   signal: AbortSignal;
   emit?: ((event: ActionEvent) => void) | undefined;
-  owner: { readonly origin: string | undefined; reopen(claim?: Claim): Promise<Hub> };
+  owner: { readonly origin: string | undefined; hub(): Promise<Hub>; reopen(claim?: Claim): Promise<Hub> };
 }
 
 /** Something that can be done to a folder. The CLI and the HTTP API are doors onto these. */
@@ -31,6 +32,8 @@ export interface Action<Input extends z.ZodObject = z.ZodObject, Output extends 
   readonly callers?: readonly Caller['kind'][];
   /** A replica hands it to its host, and replicas may call it. */
   readonly onHost?: boolean;
+  /** With `onHost`: while the host is away, a replica answers from its mirror of the history. */
+  readonly mirrored?: boolean;
   run(hub: Hub, input: z.output<Input>, call: Call): z.input<Output> | Promise<z.input<Output>>;
 }
 
@@ -50,7 +53,8 @@ export async function perform(action: Action, hub: Hub, given: unknown, call: Ca
     throw new CrewfoldError('usage', 'bad-input', `${faults.join('; ')}.`);
   }
   const host = hub.device.data.link;
-  if (!action.onHost || !hub.link || !host) return action.run(hub, parsed.data, call);
+  if (!action.onHost || !hub.link || !host) return runHere(action, hub, parsed.data, call);
+  if (action.mirrored && !(await answers(host))) return action.run(hub, parsed.data, call);
 
   // The host must see this device's edits first, and this device should see what the host then did.
   const { link } = hub;
@@ -64,5 +68,24 @@ export async function perform(action: Action, hub: Hub, given: unknown, call: Ca
     throw new CrewfoldError('unavailable', 'host-unreachable', message);
   } finally {
     if (writes) await link.sync(call.signal).catch(() => {});
+    if (writes) await hub.mirroring?.catchUp(call.signal);
   }
 }
+
+/** An action that makes the folder a replica ends when the history has followed the files. */
+async function runHere(
+  action: Action,
+  hub: Hub,
+  input: Record<string, unknown>,
+  call: Call,
+): Promise<unknown> {
+  const result = await action.run(hub, input, call);
+  if (hub.closed.aborted) await (await call.owner.hub()).mirroring?.catchUp(call.signal);
+  return result;
+}
+
+const answers = (host: Endpoint): Promise<boolean> =>
+  askHead(host).then(
+    () => true,
+    () => false,
+  );
