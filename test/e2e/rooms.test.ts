@@ -120,6 +120,22 @@ test('typing on a host and a replica, and appends on disk, all land once', async
   expect(notesOf(host)).toEqual([]);
 });
 
+test('a save from an editor that never saw the typing loses none of it', async () => {
+  const team = await newTeam({ 'a.md': 'top\n\nbottom\n' });
+  const editor = await (await serve(team)).open('a.md');
+  for (const letter of 'typed one letter at a time\n') {
+    editor.append(letter);
+    await holds(team, 'a.md', editor.text.toString());
+  }
+  team.write({ 'a.md~': 'top by hand\n\nbottom\n' });
+  renameSync(team.path('a.md~'), team.path('a.md'));
+  await expect.poll(() => editor.text.toString()).toContain('top by hand');
+  await expect
+    .poll(() => [team.read('a.md'), ...notesOf(team)].join())
+    .toContain('typed one letter at a time');
+  await holds(team, 'a.md', editor.text.toString());
+});
+
 test('the last keystrokes survive a stop, and an editor continues after a restart or a kill', async () => {
   const team = await newTeam({ 'a.md': 'teh cat\n\nmiddle\n\nend\n' });
   let hub = await serve(team);

@@ -30,8 +30,7 @@ export class RecentWrites {
   add(path: string, earlier: Content, { author, summary }: Cause): void {
     const asked = author.name === USER.name && summary !== undefined;
     const writes = [...this.forget(path), { earlier, author, asked, at: this.now() }];
-    // The first is the likeliest to be in an editor, so the second gives way.
-    if (writes.length > WRITES_PER_FILE) writes.splice(1, 1);
+    if (writes.length > WRITES_PER_FILE) writes.splice(shortestLived(writes), 1);
     this.writes.set(path, writes);
     this.bytes += sizeOf(writes);
     for (const oldest of this.writes.keys()) {
@@ -77,7 +76,14 @@ export class RecentWrites {
       dropped.unshift(write);
       written = earlier;
     }
-    return dropped;
+    // Typing in a room is written a letter at a time, and only all of it together shows as dropped.
+    const latest = textOf(current.bytes);
+    if (saved === undefined || latest === undefined) return dropped;
+    const first = writes.slice(0, writes.length - dropped.length).find((write) => {
+      const earlier = textOf(write.earlier.bytes);
+      return earlier !== undefined && dropsWrite(earlier, latest, saved);
+    });
+    return first ? [first, ...dropped] : dropped;
   }
 }
 
@@ -90,6 +96,12 @@ function corrects(write: Write | undefined, current: Content, save: Content): bo
     return edit && !another && edit.remove === 0 && !edit.insert.includes('\n') ? edit.at : undefined;
   });
   return written !== undefined && written === saved;
+}
+
+/** The version that was on disk for the shortest time is the least likely to be in an editor. Never the first. */
+function shortestLived(writes: Write[]): number {
+  const lives = writes.slice(1, -1).map(({ at }, index) => at - (writes[index]?.at ?? at));
+  return 1 + lives.indexOf(Math.min(...lives));
 }
 
 const sizeOf = (writes: Write[]) => writes.reduce((sum, { earlier }) => sum + earlier.bytes.length, 0);
