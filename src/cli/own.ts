@@ -2,10 +2,12 @@ import { once } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { readAdvert } from '../device/advert.ts';
 import type { Location } from '../device/location.ts';
+import { remoteAddress } from '../device/reach.ts';
 import { CrewfoldError } from '../engine/errors.ts';
 import { actions } from '../hub/actions/actions.ts';
 import type { HubOptions } from '../hub/hub.ts';
 import { Owner } from '../hub/owner.ts';
+import type { ListenOptions } from '../server/listen.ts';
 import { collections } from '../team/collections.ts';
 import { type Request, whenFree } from './door.ts';
 import { counted, print, progress, tell } from './terminal.ts';
@@ -49,7 +51,7 @@ export async function performHere(
 }
 
 /** Runs the hub until it is told to stop. */
-export async function serve(location: Location, port: number | undefined): Promise<void> {
+export async function serve(location: Location, options: ListenOptions): Promise<void> {
   // A hub is idle most of its life, and V8 would otherwise keep the heap that its start needed.
   setFlagsFromString('--optimize-for-size');
   const stopped = new AbortController();
@@ -73,10 +75,12 @@ export async function serve(location: Location, port: number | undefined): Promi
   }, LOCK_CHECK_MS);
   let stopListening: (() => Promise<void>) | undefined;
   try {
-    stopListening = await (await server).listen(owner, port);
+    stopListening = await (await server).listen(owner, options);
     const hub = await owner.hub();
     print(`ready ${owner.origin}`);
     tell(`The ${hub.role} is running on ${location.root}. Stop it with Ctrl+C.`);
+    const remote = owner.device.listenProblem ? undefined : remoteAddress(owner.device.data);
+    if (remote) tell(`Other machines reach it at ${remote.origin}.`);
     for (const note of [hub.idleReason, await hub.pauseReason()]) if (note) tell(note);
     if (!stopped.signal.aborted) await once(stopped.signal, 'abort');
   } finally {

@@ -4,11 +4,34 @@ import { LowSync } from 'lowdb';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { BrainSettings } from '../brains/settings.ts';
-import { CrewfoldError } from '../engine/errors.ts';
+import { CrewfoldError, codeOf } from '../engine/errors.ts';
 import { diskError } from '../engine/files/disk-errors.ts';
 import type { Location } from './location.ts';
 
-export const Link = z.object({ origin: z.string(), token: z.string(), device: z.string(), name: z.string() });
+export const Link = z.object({
+  origin: z.string(),
+  token: z.string(),
+  /** Of the one certificate that is accepted there. Without it, the usual checks apply. */
+  fingerprint: z.string().optional(),
+  device: z.string(),
+  name: z.string(),
+});
+
+/** How other machines reach this hub. By default they cannot. */
+const Reach = z.object({
+  listen: z.object({ host: z.string(), port: z.int() }).optional(),
+  /** The paths of the user's own certificate and key. */
+  tls: z.object({ cert: z.string(), key: z.string() }).optional(),
+  publicUrl: z.string().optional(),
+});
+export type Reach = z.infer<typeof Reach>;
+
+const Replica = z.object({
+  id: z.string(),
+  name: z.string(),
+  tokenHash: z.string(),
+  lastSeen: z.number().optional(),
+});
 
 const DeviceData = z.looseObject({
   format: z.literal(1).default(1),
@@ -20,9 +43,11 @@ const DeviceData = z.looseObject({
   formerHost: Link.optional(),
   /** The port last served on, so that replicas find the hub again. */
   port: z.int().optional(),
+  reach: Reach.default({}),
+  certificate: z.object({ cert: z.string(), key: z.string() }).optional(),
   token: z.string().optional(),
   brains: z.array(BrainSettings).default([]),
-  replicas: z.array(z.object({ id: z.string(), name: z.string(), tokenHash: z.string() })).default([]),
+  replicas: z.array(Replica).default([]),
   invitations: z.array(z.object({ codeHash: z.string(), expires: z.number() })).default([]),
 });
 export type DeviceData = z.infer<typeof DeviceData>;
@@ -30,6 +55,9 @@ export type DeviceData = z.infer<typeof DeviceData>;
 /** What belongs to this device alone. Only the process that owns the folder opens it. */
 export class Device {
   readonly id: string;
+  /** Why the running hub does not listen where `reach` says. */
+  listenProblem: string | undefined;
+  private readonly subscribers = new Set<() => void>();
   private readonly db: LowSync<DeviceData>;
 
   constructor(location: Location) {
@@ -51,13 +79,21 @@ export class Device {
     const data = { ...this.db.data, ...changes };
     this.db.adapter.write(data);
     this.db.data = data;
+    for (const subscriber of this.subscribers) subscriber();
+  }
+
+  /** Calls back after each update. Returns a way to stop. */
+  subscribe(subscriber: () => void): () => void {
+    this.subscribers.add(subscriber);
+    return () => void this.subscribers.delete(subscriber);
   }
 }
 
 function read(file: string): DeviceData | null {
   try {
     return existsSync(file) ? DeviceData.parse(JSON.parse(readFileSync(file, 'utf8'))) : null;
-  } catch {
+  } catch (error) {
+    if (codeOf(error)) throw diskError('read', file, error);
     const message = `${file} is damaged, or from a newer Crewfold. Deleting it loses no content, only this device's brains and pairings.`;
     throw new CrewfoldError('failed', 'state-error', message);
   }

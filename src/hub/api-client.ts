@@ -4,7 +4,14 @@ import { CrewfoldError, codeOf, type ErrorKind, messageOf } from '../engine/erro
 export interface Endpoint {
   origin: string;
   token: string;
+  /** Pins the certificate of an HTTPS origin. */
+  fingerprint?: string | undefined;
+  /** Set for a device that this one is paired with. */
+  name?: string;
 }
+
+export const REVOKED =
+  'has revoked this device, or no longer knows it. The files here are kept. To sync again, run `crewfold pair` there, and join again.';
 
 export interface ApiRequest {
   method: 'GET' | 'POST';
@@ -33,7 +40,8 @@ export function failureOf(error: unknown): Failure {
  * Calls a hub. Rejects with its `CrewfoldError`, or with the code `unreachable` if the request never got
  * there and `disconnected` if it may have. Uses `node:http`, since `fetch` takes longer to load than to call.
  */
-export async function callApi<T>({ origin, token }: Endpoint, request: ApiRequest): Promise<T> {
+export async function callApi<T>(endpoint: Endpoint, request: ApiRequest): Promise<T> {
+  const { origin, token, name } = endpoint;
   const { method, input = {}, emit, signal } = request;
   const url = new URL(`${origin}/api/${request.route}`);
   for (const [key, value] of method === 'GET' ? Object.entries(input) : []) {
@@ -44,16 +52,22 @@ export async function callApi<T>({ origin, token }: Endpoint, request: ApiReques
     'content-type': 'application/json',
     accept: emit ? 'application/x-ndjson' : 'application/json',
   };
-  const http = await (url.protocol === 'https:' ? import('node:https') : import('node:http'));
+  const secure = url.protocol === 'https:';
+  const http = await (secure ? import('node:https') : import('node:http'));
+  const connection = secure
+    ? { createConnection: (await import('./secure-connection.ts')).secureConnection(endpoint, signal) }
+    : { agent: false };
   try {
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const sending = http
-        .request(url, { method, headers, signal, agent: false }, resolve)
+        .request(url, { method, headers, signal, ...connection }, resolve)
         .on('error', reject);
       sending.end(method === 'POST' ? JSON.stringify(input) : undefined);
     });
     return (await resultOf(response, emit)) as T;
   } catch (error) {
+    if (name !== undefined && codeOf(error) === 'unauthorized')
+      throw new CrewfoldError('failed', 'revoked', `The host, ${name} at ${origin}, ${REVOKED}`);
     if (error instanceof CrewfoldError) throw error;
     if (signal?.aborted) throw new CrewfoldError('failed', 'stopped', 'Stopped.');
     const never = ['ECONNREFUSED', 'ENOTFOUND', 'EHOSTUNREACH', 'ENETUNREACH'].includes(codeOf(error) ?? '');

@@ -1,17 +1,18 @@
 import { EventEmitter, once } from 'node:events';
-import { WebSocket } from 'ws';
+import { type ClientOptions, WebSocket } from 'ws';
 import type { ChangeQueue } from '../engine/changes/change.ts';
 import type { Diagnostic } from '../engine/diagnostic.ts';
-import { CrewfoldError } from '../engine/errors.ts';
+import { CrewfoldError, codeOf } from '../engine/errors.ts';
 import { questionAbout } from '../engine/sync/deletion-guard.ts';
-import { MAX_MESSAGE_BYTES } from '../engine/sync/protocol.ts';
+import { MAX_MESSAGE_BYTES, PROTOCOL } from '../engine/sync/protocol.ts';
 import { SyncReplica } from '../engine/sync/replica/sync-replica.ts';
 import type { Tracking } from '../engine/sync/replica/tracking.ts';
 import type { Endpoint } from './api-client.ts';
-import { feed, linkOver } from './socket.ts';
+import { retryDelay } from './back-off.ts';
+import { disconnected, refused, unreachable } from './link-problems.ts';
+import { secureConnection } from './secure-connection.ts';
+import { feed, linkOver, PROTOCOL_HEADER } from './socket.ts';
 
-const FIRST_RETRY_MS = 50;
-const LAST_RETRY_MS = 2000;
 const HANDSHAKE_MS = 10_000;
 
 /** A replica's connection to its host, made again whenever it is lost. */
@@ -21,7 +22,7 @@ export class HostLink {
   private readonly events = new EventEmitter().setMaxListeners(0);
   private socket: WebSocket | undefined;
   private session: SyncReplica | undefined;
-  private retryIn = FIRST_RETRY_MS;
+  private failures = 0;
   private timer: NodeJS.Timeout | undefined;
   private stopped = false;
 
@@ -71,26 +72,36 @@ export class HostLink {
   connect(): void {
     if (this.socket || this.stopped) return;
     clearTimeout(this.timer);
+    const closed = new AbortController();
+    const secure = this.host.origin.startsWith('https:') && secureConnection(this.host, closed.signal);
     const socket = new WebSocket(`${this.host.origin.replace(/^http/, 'ws')}/api/sync`, {
-      headers: { authorization: `Bearer ${this.host.token}` },
+      headers: { authorization: `Bearer ${this.host.token}`, [PROTOCOL_HEADER]: String(PROTOCOL) },
       maxPayload: MAX_MESSAGE_BYTES,
       handshakeTimeout: HANDSHAKE_MS,
       perMessageDeflate: false,
+      ...(secure && { createConnection: secure as unknown as ClientOptions['createConnection'] }),
     });
     this.socket = socket;
-    let refused = false;
-    socket.on('error', ({ message }) => {
-      refused = message.endsWith(' 401');
+    let problem: string | undefined;
+    socket.on('error', (error) => {
+      if (codeOf(error) === 'wrong-certificate') problem = error.message;
+    });
+    socket.on('unexpected-response', (_request, response) => {
+      problem = refused(this.host, response);
+      socket.terminate();
     });
     socket.on('open', () => {
       this.problem = undefined;
       this.session = new SyncReplica(this.queue, this.tracking, linkOver(socket), () => {
-        if (this.session?.progress.settled) this.retryIn = FIRST_RETRY_MS;
+        if (this.session?.progress.settled) this.failures = 0;
         this.events.emit('progress');
       });
       feed(socket, this.session);
     });
-    socket.on('close', () => void this.lost(refused));
+    socket.on('close', (_code, reason) => {
+      closed.abort();
+      void this.lost(reason.length > 0 ? disconnected(this.host, String(reason)) : problem);
+    });
   }
 
   /** Resolves once both sides have all that the other had. Rejects, naming the host, if that cannot be now. */
@@ -131,20 +142,15 @@ export class HostLink {
     while (this.socket) await once(this.events, 'progress');
   }
 
-  private async lost(refused: boolean): Promise<void> {
+  private async lost(problem: string | undefined): Promise<void> {
     const { session } = this;
     session?.closed();
     await session?.finished();
-    const host = `The host, ${this.host.name} at ${this.host.origin},`;
-    if (refused)
-      this.problem = `${host} no longer knows this device. Run \`crewfold pair\` there, and join again.`;
-    else if (session?.progress.error) this.problem = `${host} was disconnected. ${session.progress.error}`;
-    else
-      this.problem = `${host} cannot be reached. Edits are kept here until it can. If it has moved, pair and join again.`;
+    const error = session?.progress.error;
+    this.problem = problem ?? (error ? disconnected(this.host, error) : unreachable(this.host));
     this.session = this.socket = undefined;
     this.events.emit('progress');
     if (this.stopped) return;
-    this.timer = setTimeout(() => this.connect(), this.retryIn);
-    this.retryIn = Math.min(2 * this.retryIn, LAST_RETRY_MS);
+    this.timer = setTimeout(() => this.connect(), retryDelay(this.failures++));
   }
 }

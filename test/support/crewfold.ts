@@ -26,6 +26,8 @@ export class TestDevice {
   readonly home = tempFolder();
   root = join(this.home, 'team');
   readonly env: Record<string, string> = { HOME: this.home, PATH: '', TZ: 'UTC' };
+  /** A command that becomes the one after it, such as `nsenter`. */
+  launcher: string[] = [];
 
   constructor(files: Record<string, string | Uint8Array> = {}) {
     mkdirSync(this.root);
@@ -45,7 +47,8 @@ export class TestDevice {
   }
 
   start(...args: string[]): Running {
-    const child = spawn(process.execPath, [CLI, '--data', this.root, ...args], {
+    const [program = '', ...rest] = [...this.launcher, process.execPath, CLI, '--data', this.root, ...args];
+    const child = spawn(program, rest, {
       env: this.env,
       cwd: this.home,
     });
@@ -75,8 +78,8 @@ export class TestDevice {
     return JSON.parse(stdout);
   }
 
-  async serve() {
-    const running = this.start('serve', '--port', '0');
+  async serve(...flags: string[]) {
+    const running = this.start('serve', '--port', '0', ...flags);
     await expect
       .poll(() => running.output.stdout.includes('\n') || running.child.exitCode !== null)
       .toBe(true);

@@ -26,6 +26,8 @@ export function deviceCommands(program: Command): void {
         tell(
           `Run \`crewfold join <link>\` for the other folder. The link works once, until ${new Date(link.expires).toTimeString().slice(0, 5)}.`,
         );
+        if (link.url.startsWith('http:'))
+          tell('It is for this machine only. For another, serve with `--listen <address>` first.');
       }
       if (!link.serving) tell('Start the hub with `crewfold serve` before you use the link.');
       door.show(link, ({ url }) => url);
@@ -35,9 +37,10 @@ export function deviceCommands(program: Command): void {
     .command('join')
     .description('pair this folder with a host, and wait for the first sync')
     .argument('<link>', 'from `crewfold pair` on the host')
-    .action(async (url: string, _options, command) => {
+    .option('--name <name>', "what the host calls this device (default: this machine's name)")
+    .action(async (url: string, { name }, command) => {
       const door = new Door(command, { create: true });
-      const joined = await door.post<ResultOf<'join'>>('join', { url }, (event) => {
+      const joined = await door.post<ResultOf<'join'>>('join', { url, name }, (event) => {
         if (event.type === 'progress' && event.filesLeft > 0)
           progress(`Syncing: ${counted(event.filesLeft, 'file')} left`);
       });
@@ -47,6 +50,41 @@ export function deviceCommands(program: Command): void {
         ({ files }) =>
           `Joined. ${door.location.root} has ${counted(files, 'file')}; \`crewfold serve\` keeps it in sync.`,
       );
+    });
+
+  const devices = program.command('devices').description('list, rename or revoke paired devices');
+
+  devices
+    .command('list', { isDefault: true })
+    .description('list the devices that this one is paired with')
+    .action(async (_options, command) => {
+      const door = new Door(command);
+      door.show(await door.get<ResultOf<'listDevices'>>('devices'), (all) =>
+        all.length > 0
+          ? table(all.map((it) => [it.id, it.name, presence(it)]))
+          : 'No device is paired. Add one with `crewfold pair`.',
+      );
+    });
+
+  devices
+    .command('rename')
+    .description('give a device another name')
+    .argument('<device>', 'its id or name')
+    .argument('<name>', 'the new name')
+    .action(async (device: string, name: string, _options, command) => {
+      const door = new Door(command);
+      const renamed = await door.post<ResultOf<'renameDevice'>>('devices/rename', { device, name });
+      door.show(renamed, ({ id, name }) => `${id} is now called ${name}.`);
+    });
+
+  devices
+    .command('revoke')
+    .description('disconnect a device, and refuse it from now on')
+    .argument('<device>', 'its id or name')
+    .action(async (device: string, _options, command) => {
+      const door = new Door(command);
+      const revoked = await door.post<ResultOf<'revokeDevice'>>('devices/revoke', { device });
+      door.show(revoked, ({ id, name }) => `Revoked ${name} (${id}). The files that it has stay on it.`);
     });
 
   program
@@ -79,17 +117,22 @@ export function deviceCommands(program: Command): void {
     });
 }
 
+function presence({ connected, lastSeen }: { connected: boolean; lastSeen?: string | undefined }): string {
+  if (connected) return 'connected';
+  return lastSeen ? `last seen ${new Date(lastSeen).toLocaleString('sv').slice(0, 16)}` : 'not connected';
+}
+
 function describe(status: ResultOf<'status'>): string {
-  const { role, connected, unsent, devices, origin } = status;
-  const state = (is: boolean) => (is ? 'connected' : 'not connected');
+  const { role, unsent, devices, origin } = status;
   const rows = [
     ['Folder', `${status.data} (${counted(status.files, 'file')})`],
     ['Role', role],
     ['Hub', origin ?? 'not running'],
-    ...(role === 'replica' ? [['Sync', `${state(connected)}, ${counted(unsent, 'file')} unsent`]] : []),
+    ...(status.remoteOrigin ? [['Network', status.remoteOrigin]] : []),
+    ...(role === 'replica' ? [['Sync', `${presence(status)}, ${counted(unsent, 'file')} unsent`]] : []),
     ...devices.map((it) => [
       role === 'replica' ? 'Host' : 'Device',
-      `${it.name} (${it.id}), ${state(it.connected)}`,
+      `${it.name} (${it.id}), ${presence(it)}`,
     ]),
   ];
   return [table(rows), status.paused && `Paused. ${status.paused}`, status.problem]

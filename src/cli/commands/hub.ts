@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { ResultOf } from '../../hub/actions/actions.ts';
 import { Door } from '../door.ts';
+import { parseAddress, parsePublicUrl, reachOf } from '../reach-options.ts';
 
 export function hubCommands(program: Command): void {
   program.commandsGroup('Starting:');
@@ -21,9 +22,25 @@ export function hubCommands(program: Command): void {
     .command('serve')
     .description('run the hub, or the replica; does init if needed')
     .option('--port <number>', 'the port on 127.0.0.1 (default: as last time, at first 4747)', parsePort)
-    .action(async ({ port }, command) => {
+    .option(
+      '--listen <address>',
+      'also answer other machines, over TLS, at host[:port]; remembered',
+      parseAddress,
+    )
+    .option('--no-listen', 'answer on 127.0.0.1 alone again')
+    .option('--tls-cert <file>', 'your own certificate for --listen, as PEM; remembered')
+    .option('--tls-key <file>', 'its key')
+    .option('--no-tls-cert', "go back to Crewfold's own certificate")
+    .option(
+      '--public-url <url>',
+      'the HTTPS origin for pairing links, such as a proxy; remembered',
+      parsePublicUrl,
+    )
+    .option('--no-public-url', 'forget that origin')
+    .action(async ({ port, ...flags }, command) => {
+      const reach = reachOf(flags);
       const { location } = new Door(command, { create: true });
-      await (await import('../own.ts')).serve(location, port);
+      await (await import('../own.ts')).serve(location, { port, reach });
     });
 
   program

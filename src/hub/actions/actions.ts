@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { Action } from './action.ts';
 import { backupActions } from './backup.ts';
 import { answerDeletions, deletions } from './deletions.ts';
-import { status, takeHost, token } from './devices.ts';
+import { listDevices, renameDevice, revokeDevice, status, takeHost, token } from './devices.ts';
 import { check, collectionActions, links, search, set } from './files.ts';
 import { diff, history, restore, show, undo } from './history.ts';
 import { inboxActions } from './inbox.ts';
@@ -16,6 +16,7 @@ const named = {
   ...{ history, show, diff, undo, restore },
   ...{ say, listBrains, addBrain, removeBrain },
   ...{ status, takeHost, token, pair, redeem, join, deletions, answerDeletions },
+  ...{ listDevices, renameDevice, revokeDevice },
 };
 
 export const actions: readonly Action[] = [

@@ -1,24 +1,31 @@
 import { hostname } from 'node:os';
 import { z } from 'zod';
 import { DEFAULT_PORT, originAt } from '../../device/advert.ts';
+import { remoteAddress } from '../../device/reach.ts';
 import { admit, invite } from '../../device/tokens.ts';
 import { CrewfoldError, codeOf } from '../../engine/errors.ts';
 import { giveUpSettings } from '../../team/setup/set-up.ts';
-import { callApi } from '../api-client.ts';
+import { callApi, type Endpoint } from '../api-client.ts';
 import type { Hub } from '../hub.ts';
 import { type Call, defineAction } from './action.ts';
 
 const JOIN_ANSWER_MS = 15_000;
 
+export const DeviceName = z
+  .string()
+  .trim()
+  .regex(/^\P{C}{1,255}$/u, 'use 1 to 255 printable characters');
+
 /** A link with which one more device can join this hub, once. */
 export function makePairingLink(hub: Hub, { owner }: Pick<Call, 'owner'>) {
   hub.requireHost();
   const running = hub.options.mode === 'serve' ? owner.origin : undefined;
-  const origin = running ?? originAt(hub.device.data.port ?? DEFAULT_PORT);
+  const remote = hub.device.listenProblem ? undefined : remoteAddress(hub.device.data);
+  const origin = remote?.origin ?? running ?? originAt(hub.device.data.port ?? DEFAULT_PORT);
   const { code, expires } = invite(hub.device);
   // In the fragment, which a browser or a link preview never sends anywhere.
   return {
-    url: `${origin}/pair#${code}`,
+    url: `${origin}/pair#${code}${remote?.fingerprint ? `.${remote.fingerprint}` : ''}`,
     expires: new Date(expires).toISOString(),
     serving: Boolean(running),
   };
@@ -47,7 +54,7 @@ export const redeem = defineAction({
   callers: ['guest'],
   input: z.strictObject({
     id: z.string().regex(/^[0-9a-f]{12}$/),
-    name: z.string().regex(/^\P{C}{1,255}$/u),
+    name: DeviceName,
   }),
   output: Admission,
   run(hub, replica, { caller }) {
@@ -62,7 +69,10 @@ export const join = defineAction({
   route: 'join',
   summary:
     'Pair this folder with a host, and wait for the first sync. Its `progress` events can be streamed.',
-  input: z.strictObject({ url: z.string() }),
+  input: z.strictObject({
+    url: z.string(),
+    name: DeviceName.optional().describe('What the host calls this device.'),
+  }),
   output: z.object({
     role: z.literal('replica'),
     host: z.string(),
@@ -78,17 +88,18 @@ export async function joinByLink(
   { url, name = hostname() }: { url: string; name?: string | undefined },
   { owner, signal, emit }: Omit<Call, 'caller'>,
 ) {
-  const { origin, code } = readLink(url);
+  const invitation = readLink(url);
+  const { origin } = invitation;
   const request = {
     method: 'POST',
     route: redeem.route,
     input: { id: hub.device.id, name },
   } as const;
-  const admission = await callApi(
-    { origin, token: code },
-    { ...request, signal: AbortSignal.timeout(JOIN_ANSWER_MS) },
-  ).catch((error) => Promise.reject(explained(error, origin)));
-  hub.device.update({ link: { origin, ...Admission.parse(admission) }, replicas: [] });
+  const admission = await callApi(invitation, {
+    ...request,
+    signal: AbortSignal.timeout(JOIN_ANSWER_MS),
+  }).catch((error) => Promise.reject(explained(error, origin)));
+  hub.device.update({ link: { ...invitation, ...Admission.parse(admission) }, replicas: [] });
   // Joining deletes nothing, so deletions that were never sent are dropped.
   await hub.link?.restoreDeletions();
   if (!hub.link) await giveUpSettings(hub.team);
@@ -98,18 +109,20 @@ export async function joinByLink(
   return { role: 'replica' as const, host: origin, files: team.queue.files.size, unsynced };
 }
 
-function readLink(text: string): { origin: string; code: string } {
+/** The fragment has the code, and after a dot the fingerprint of a certificate to pin. */
+function readLink(text: string): Endpoint {
   const url = URL.canParse(text.trim()) ? new URL(text.trim()) : undefined;
-  if (!url || !/^https?:$/.test(url.protocol) || !/^#[\w-]+$/.test(url.hash)) {
+  const [, token, fingerprint] = /^#([\w-]+)(?:\.([\w-]{43}))?$/.exec(url?.hash ?? '') ?? [];
+  if (!url || !/^https?:$/.test(url.protocol) || !token) {
     const message = 'That is not a pairing link. Run `crewfold pair` on the host, and copy the whole link.';
     throw new CrewfoldError('usage', 'bad-link', message);
   }
   if (url.protocol === 'http:' && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
     const message =
-      'Plain HTTP is for this machine only. Reach the host through HTTPS, or through an SSH tunnel.';
+      'Plain HTTP is for this machine only. Run `crewfold serve --listen <address>` on the host, and pair again.';
     throw new CrewfoldError('usage', 'bad-link', message);
   }
-  return { origin: url.origin, code: url.hash.slice(1) };
+  return { origin: url.origin, token, fingerprint };
 }
 
 function explained(error: unknown, origin: string): unknown {
