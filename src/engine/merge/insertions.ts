@@ -46,6 +46,8 @@ interface TextRecord {
 }
 
 const SUBHEADING = /^#{2,6}\s/;
+/** A heading with a comment for programs starts a message, even if the one before left a code block open. */
+const MARKED_HEADING = /^#{2,6}\s.*-->\s*$/;
 const LIST_ITEM = /^(?:[-*+]|\d+[.)])\s/;
 const FENCE = /^\s*(?:```|~~~)/;
 
@@ -59,6 +61,7 @@ function recordsOf(text: string): TextRecord[] {
   const close = () => records.push({ text: record, key: `${heading}\n${record.trim()}` });
 
   for (const line of lines) {
+    if (MARKED_HEADING.test(line)) fenced = false;
     if (!fenced && isBlank(line)) {
       blanks += line;
       continue;

@@ -1,3 +1,4 @@
+import { withoutAgreedWords } from './agreed-words.ts';
 import { type Hunk, removesWords, within } from './hunk.ts';
 import { uniteLines, uniteWords, withoutRecordsOf } from './insertions.ts';
 import { lineStartOf } from './lines.ts';
@@ -25,7 +26,10 @@ export function reconcile(
   const taken: Hunk[] = [];
   const clashes: Clash[] = [];
 
-  for (const hunk of theirs.hunks) {
+  const proposed = theirs.hunks.flatMap((hunk) =>
+    contested.has(hunk) ? [hunk] : withoutAgreedWords(base, theirs.text, hunk, ours.hunks),
+  );
+  for (const hunk of proposed) {
     const near = within(ours.hunks, hunk.from, hunk.to);
     const relations = near.map((other) => relate(other, hunk));
     const those = (relation: Relation) => near.filter((_, index) => relations[index] === relation);

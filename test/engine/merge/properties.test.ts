@@ -139,16 +139,18 @@ describe('any two edited versions', () => {
     fc.assert(property, options);
   });
 
-  it('merge cleanly when they replace different words', () => {
-    const owners = fc.array(fc.array(fc.constantFrom('w', 'a', 'b'), { maxLength: 6 }), { maxLength: 6 });
+  it('merge cleanly when they replace different words, or the same ones alike', () => {
+    const owners = fc.array(fc.array(fc.constantFrom('w', 'a', 'b', 's'), { maxLength: 6 }), {
+      maxLength: 6,
+    });
     const property = fc.property(owners, style, (lines, look) => {
       const version = (sides: string) =>
         render(
           lines.map((words, i) => words.map((owner, j) => `${sides.includes(owner) ? owner : 'w'}${i}x${j}`)),
           look,
         );
-      expect(mergeText('a.md', version(''), version('a'), version('b'))).toEqual({
-        text: version('ab'),
+      expect(mergeText('a.md', version(''), version('as'), version('bs'))).toEqual({
+        text: version('abs'),
         overlaps: [],
       });
     });
