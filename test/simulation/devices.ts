@@ -1,3 +1,4 @@
+import type { Change } from '../../src/engine/changes/change.ts';
 import { Folder } from '../../src/engine/changes/folder.ts';
 import type { Diagnostic } from '../../src/engine/diagnostic.ts';
 import { messageOf } from '../../src/engine/errors.ts';
@@ -8,8 +9,12 @@ import { SyncReplica } from '../../src/engine/sync/replica/sync-replica.ts';
 import { Tracking } from '../../src/engine/sync/replica/tracking.ts';
 import { MemoryStore } from '../engine/files/memory-store.ts';
 import type { Chance } from './chance.ts';
+import { after } from './clock.ts';
 import { Process } from './process.ts';
 import { Wire } from './wire.ts';
+
+/** When it is asked to, or after a quiet spell. */
+const COMMIT_AFTER_MS = [20, 3000];
 
 export type Answer = 'confirm' | 'restore';
 export type Way = 'toHost' | 'toReplica';
@@ -81,12 +86,14 @@ export class Host extends Device {
   history = new Set<string>();
 
   protected async open(queue: Folder, state: StateStore) {
-    queue.addFollower({
-      follow: ({ files }, batch) =>
-        batch.onStored(() => {
-          for (const { after } of files) if (after) this.history.add(after.hash);
-        }),
-    });
+    const { process } = this;
+    const commit = async ({ files }: Change) => {
+      await after(this.around.chance.pick(COMMIT_AFTER_MS));
+      await queue.between(() => {
+        for (const file of files) if (file.after && process?.alive) this.history.add(file.after.hash);
+      });
+    };
+    queue.addFollower({ follow: (change, batch) => batch.onStored(() => void commit(change)) });
     await queue.watch();
     const holds = (hash: string) => this.history.has(hash);
     const sync = await SyncHost.open({ queue, state, device: this.name, holds });

@@ -65,11 +65,12 @@ function disagreement({ host, replicas }: World): Fault | undefined {
 function damage(files: Record<string, string>, user: User): Fault | undefined {
   const kept = new Set(wordsIn(Object.values(files).join()));
   const texts = Object.entries(files).flatMap(([path, text]) => (isWithin('inbox', path) ? [] : [text]));
-  const repeats = (text: string) => wordsIn(text).filter((word, index, all) => all.indexOf(word) !== index);
+  const repeats = (text: string) =>
+    wordsIn(text).filter((word, index, all) => all.indexOf(word) !== index && !user.limits.mayDouble(word));
   const found: [Fault['kind'], string[]][] = [
     ['lost', [...user.owed].filter((word) => !kept.has(word))],
     ['doubled', texts.flatMap(repeats)],
-    ['copied', user.mayHaveCopiedFiles ? [] : repeats(texts.join())],
+    ['copied', user.limits.mayCopyFiles ? [] : repeats(texts.join())],
   ];
   const [kind, words] = found.find(([, some]) => some.length > 0) ?? [];
   return kind && { kind, detail: String(words) };

@@ -3,6 +3,7 @@ import { isWithin } from '../../src/engine/files/paths.ts';
 import { MemoryState } from '../../src/engine/state/memory-state.ts';
 import { nth } from './chance.ts';
 import { type Device, Host, Replica } from './devices.ts';
+import { KnownLimits } from './known-limits.ts';
 import type { Step } from './plan.ts';
 import { type Edit, edited, wordsIn } from './texts.ts';
 import type { World } from './world.ts';
@@ -25,17 +26,12 @@ interface Backup {
 export class User {
   /** The words that were saved, and that nobody has deleted. */
   readonly owed = new Set(wordsIn(Object.values(FIRST_FILES).join()));
+  readonly limits = new KnownLimits();
   readonly story: string[] = [];
   private typed = this.owed.size;
   private readonly backups = new Map<Device, Backup>();
-  private readonly did = { move: false, hastyMove: false, forget: false };
 
   constructor(private readonly world: World) {}
-
-  /** A move that a device cannot tell from a deletion and a new file may leave the file under both names. */
-  get mayHaveCopiedFiles(): boolean {
-    return this.did.hastyMove || (this.did.move && this.did.forget);
-  }
 
   async take(step: Step): Promise<void> {
     const device = nth(this.world.devices, step.device);
@@ -90,6 +86,7 @@ export class User {
       case 'lose state':
         return this.putBack(device, []);
       case 'restore state':
+        this.limits.restoredStateAlone(device, this.backups.get(device)?.folder.files ?? {});
         return this.putBack(device, this.backups.get(device)?.state ?? []);
       case 'restore device':
         return this.putBack(device, this.backups.get(device)?.state ?? [], this.backups.get(device)?.folder);
@@ -103,6 +100,7 @@ export class User {
     const word = `w${++this.typed}`;
     const after = edited(path, before, edit, at, word);
     device.disk.write(path, after);
+    this.limits.saved(device, after);
     const kept = wordsIn(after);
     for (const old of wordsIn(before)) if (!kept.includes(old)) this.owed.delete(old);
     if (kept.includes(word)) this.owed.add(word);
@@ -124,8 +122,7 @@ export class User {
     if (!has(from) || has(to) || !(hasty || queue)) return 'nothing';
     device.disk.move(from, to);
     if (!hasty) await this.world.pass(150);
-    this.did.move = true;
-    this.did.hastyMove ||= hasty || device.queue !== queue;
+    this.limits.moved(!hasty && device.queue === queue);
     return `${from} to ${to}`;
   }
 
@@ -134,7 +131,7 @@ export class User {
     state: Backup['state'],
     folder?: Backup['folder'],
   ): Promise<undefined> {
-    this.did.forget = true;
+    this.limits.forgot();
     device.process?.kill();
     device.state = new MemoryState();
     await device.state.write(new Map(state));
