@@ -67,7 +67,7 @@ export async function callApi<T>(endpoint: Endpoint, request: ApiRequest): Promi
     return (await resultOf(response, emit)) as T;
   } catch (error) {
     if (name !== undefined && codeOf(error) === 'unauthorized')
-      throw new CrewfoldError('failed', 'revoked', `The host, ${name} at ${origin}, ${REVOKED}`);
+      throw new CrewfoldError('failed', 'unauthorized', `The host, ${name} at ${origin}, ${REVOKED}`);
     if (error instanceof CrewfoldError) throw error;
     if (signal?.aborted) throw new CrewfoldError('failed', 'stopped', 'Stopped.');
     const never = ['ECONNREFUSED', 'ENOTFOUND', 'EHOSTUNREACH', 'ENETUNREACH'].includes(codeOf(error) ?? '');

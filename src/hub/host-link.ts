@@ -96,7 +96,8 @@ export class HostLink {
         if (this.session?.progress.settled) this.failures = 0;
         this.events.emit('progress');
       });
-      feed(socket, this.session);
+      // The host passes on the edits of every device, so no rate is too high for it.
+      feed(socket, this.session, { messagesPerBeat: Number.POSITIVE_INFINITY });
     });
     socket.on('close', (_code, reason) => {
       closed.abort();

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { removeAdvert } from '../device/advert.ts';
 import { Device } from '../device/device.ts';
 import { Serial } from '../engine/changes/serial.ts';
-import { CrewfoldError, codeOf } from '../engine/errors.ts';
+import { CrewfoldError, codeOf, messageOf } from '../engine/errors.ts';
 import { diskError } from '../engine/files/disk-errors.ts';
 import { diskCache } from '../engine/state/disk-cache.ts';
 import { LevelState } from '../engine/state/level-state.ts';
@@ -76,6 +76,11 @@ export class Owner {
     this.calls.add(work);
     try {
       return await work;
+    } catch (error) {
+      // The caller's own token was good, so it was the host that refused this device's.
+      if (call.caller.kind === 'owner' && codeOf(error) === 'unauthorized')
+        throw new CrewfoldError('failed', 'revoked', messageOf(error));
+      throw error;
     } finally {
       this.calls.delete(work);
       for (const signal of [this.signal, call.signal]) signal.removeEventListener('abort', stop);

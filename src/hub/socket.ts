@@ -21,7 +21,8 @@ const LIMITS: SocketLimits = {
   heartbeatMs: 15_000,
   unhandledBytes: 8 * 1024 * 1024,
   unhandledMessages: 256,
-  messagesPerBeat: Number.POSITIVE_INFINITY,
+  // 2,000 a second. A replica flushes its disk for each batch, and puts hundreds of files in one message.
+  messagesPerBeat: 30_000,
 };
 
 export function linkOver(socket: WebSocket): Link {

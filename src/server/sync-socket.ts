@@ -7,9 +7,6 @@ import type { Caller } from '../hub/actions/action.ts';
 import type { Owner } from '../hub/owner.ts';
 import { feed, linkOver, PROTOCOL_HEADER } from '../hub/socket.ts';
 
-/** 2,000 a second. A replica flushes its disk for each batch, and puts hundreds of files in one message. */
-const MESSAGES_PER_BEAT = 30_000;
-
 const sockets = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: MAX_MESSAGE_BYTES });
 
 /** Opens the sync socket for a paired device, and for nobody else. */
@@ -31,7 +28,7 @@ export async function acceptSync(
   const host = await hub.syncHost();
   if (hub.closed.aborted) return refuse('503 Service Unavailable');
   sockets.handleUpgrade(request, socket, head, (open) => {
-    feed(open, host.connect(caller.device, linkOver(open)), { messagesPerBeat: MESSAGES_PER_BEAT });
+    feed(open, host.connect(caller.device, linkOver(open)));
     const seen = () => noteSeen(owner.device, caller.device);
     seen();
     // Once the hub has closed, device state may belong to another process.
