@@ -37,8 +37,10 @@ export class ObjectStore {
     return this.findPacked(id);
   }
 
+  /** A packed object is not read for this. */
   has(id: ObjectId): boolean {
-    return this.find(id) !== undefined;
+    const raw = Buffer.from(id, 'hex');
+    return [...this.packs.values()].some((pack) => pack.has(raw)) || this.find(id) !== undefined;
   }
 
   isCommit(id: ObjectId): boolean {

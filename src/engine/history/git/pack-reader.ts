@@ -26,6 +26,10 @@ export class PackReader {
     this.fd = openSync(`${stem}.pack`, 'r');
   }
 
+  has(id: Buffer): boolean {
+    return findOffset(this.index, id) !== undefined;
+  }
+
   read(id: Buffer): GitObject | undefined {
     const start = findOffset(this.index, id);
     if (start === undefined) return undefined;
