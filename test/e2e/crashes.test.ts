@@ -85,7 +85,9 @@ test(
       // Asking a replica for the history has the host commit at once, and not only after a quiet spell.
       const commit = () => askLaptop('history?limit=1').then(() => sleep(APPEND_EVERY_MS));
 
-      await expect.poll(() => askLaptop('status')).toMatchObject({ connected: true });
+      // On a slow machine the laptop may not catch up again within the round.
+      await expect.poll(() => askLaptop('status')).toSatisfy(hasSentAll);
+      sent = [...saved];
       let running = true;
       const working = [save, setField, askIfSent, commit].map(async (work) => {
         for (let count = 0; running; count++) await work(`n${round}-${count}`);
