@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { USER } from './changes/change.ts';
 import { Folder } from './changes/folder.ts';
+import { withoutLargeFiles } from './changes/without-large-files.ts';
 import type { Diagnostic } from './diagnostic.ts';
 import { DiskStore } from './files/disk-store.ts';
 import { excludeIgnoredNames } from './history/git/exclude.ts';
@@ -23,7 +24,7 @@ export interface OpenOptions<C> {
    * A folder outside this one, for state and caches. It makes restarts quick and changes safe across a
    * crash, and only one process can have it open. Without it, everything is kept in memory.
    */
-  state?: string | { store: StateStore; cache: Cache };
+  state?: string | { store: StateStore; cache: Cache; blobs?: string };
   /** Whether saves are taken in as they happen. On by default; when off, `settle` scans for them. */
   watch?: boolean;
   /** Whether to commit every change to a git repository in the folder. Off by default. */
@@ -59,7 +60,8 @@ export async function openFolder<C extends Record<string, Collection>>(
   options: OpenOptions<C>,
 ): Promise<OpenFolder<C>> {
   const { collections, readOnly = false, watch = true, keptFolders, onProgress } = options;
-  const store = new DiskStore(root, { keptFolders, sweeps: !readOnly });
+  const blobs = typeof options.state === 'string' ? join(options.state, 'blobs') : options.state?.blobs;
+  const store = new DiskStore(root, { keptFolders, sweeps: !readOnly, blobs });
   const { store: state, cache } = await openState(options.state);
   let history: History | undefined;
   const savesAreExact = () => Boolean(history?.gitIsWorking() || history?.pauseReason());
@@ -74,22 +76,24 @@ export async function openFolder<C extends Record<string, Collection>>(
     if (options.history) {
       const { History } = await import('./history/history.ts');
       const chosen = options.history === true ? {} : options.history;
+      const committed = withoutLargeFiles(queue);
       history = await History.open({
         root,
-        queue,
+        queue: committed,
         state,
         cache,
         device: 'local',
         commits: !readOnly,
         ...chosen,
       });
-      queue.addFollower(history);
+      committed.addFollower(history);
       if ((chosen.commits ?? !readOnly) || chosen.mirrors === 'write') excludeIgnoredNames(root);
     }
     const earlierVersions = history?.earlierVersions.bind(history);
     const views = await Views.open({ collections, queue, state, cache, earlierVersions, build: BUILD });
     await options.beforeScan?.(queue);
     await (watch ? queue.watch(onProgress) : queue.rescan(onProgress));
+    if (!watch && !readOnly) await queue.settleLargeFiles();
     await history?.start();
     return {
       queue,

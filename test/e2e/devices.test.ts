@@ -1,4 +1,5 @@
-import { appendFileSync, renameSync, rmSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { newTeam, TestDevice } from '../support/crewfold.ts';
 import { filesIn } from '../support/tree.ts';
@@ -168,4 +169,22 @@ test('joining again with an emptied folder, or after init, fills it and leaves n
     await host.joinedBy(other);
     expect([filesIn(host.root), filesIn(other.root)]).toEqual([files, files]);
   }
+});
+
+test('a file too large for git travels both ways, and stays out of history', async () => {
+  const { host, hub, laptop } = await pair({ 'grows.bin': 'small' });
+  await laptop.serve();
+  const [first, second] = [randomBytes(34_000_000), randomBytes(34_000_000)];
+  const holds = (device: TestDevice, path: string, bytes: Buffer) =>
+    expect.poll(() => readFileSync(device.path(path)).equals(bytes), { interval: 100 }).toBe(true);
+  host.write({ 'grows.bin': first });
+  await holds(laptop, 'grows.bin', first);
+  laptop.write({ 'grows.bin': second, 'new.bin': first });
+  await holds(host, 'grows.bin', second);
+  await holds(host, 'new.bin', first);
+  expect(await host.run('restore', 'grows.bin', '--at', 'HEAD')).toMatchObject({ code: 1 });
+  await hub.stop();
+  expect(host.git('show', 'HEAD:grows.bin')).toBe('small');
+  expect(host.git('ls-files')).not.toContain('new.bin');
+  host.git('fsck', '--strict');
 });

@@ -87,7 +87,7 @@ export class Folder implements ChangeQueue {
   }
 
   leavesOut(path: string): boolean {
-    return this.survey.leavesOut(path);
+    return this.survey.leavesOut(path) || (this.intake.unread.has(path) && !this.files.has(path));
   }
 
   diagnostics(): Diagnostic[] {

@@ -21,9 +21,10 @@ export async function withFile<T>(
   return work(file).finally(() => file.close());
 }
 
-export async function hashOfFile(location: string, size: number): Promise<string> {
+export async function hashOfFile(location: string, size: number, signal?: AbortSignal): Promise<string> {
   const hash = createHash('sha1').update(`blob ${size}\0`);
-  for await (const chunk of createReadStream(location, { highWaterMark: 1024 * 1024 })) hash.update(chunk);
+  for await (const chunk of createReadStream(location, { highWaterMark: 1024 * 1024, signal }))
+    hash.update(chunk);
   return hash.digest('hex');
 }
 

@@ -44,7 +44,7 @@ export class DiskWrites {
       discard,
       apply: async (expected, onLateWrite) => {
         try {
-          const applied = this.swap(path, temporary, expected, onLateWrite);
+          const applied = this.swap(path, temporary, content, expected, onLateWrite);
           if (applied && content?.large) this.large?.wrote(path, content.hash);
           if (applied && expected !== undefined) temporary = undefined;
           return applied;
@@ -118,7 +118,13 @@ export class DiskWrites {
   }
 
   /** Synchronous from the check to the rename. A save that still gets in between is reported as late. */
-  private swap(path: string, temporary: string | undefined, expected: string | undefined, late: LateWrite) {
+  private swap(
+    path: string,
+    temporary: string | undefined,
+    content: Content | undefined,
+    expected: string | undefined,
+    late: LateWrite,
+  ) {
     if (temporary && expected === undefined) return this.create(path, temporary);
     const stats = this.large?.statIfLarge(path);
     if (stats) return this.swapLarge(path, stats, temporary, expected);
@@ -136,6 +142,11 @@ export class DiskWrites {
       const aside = temporary ?? stagedNameIn(dirname(target));
       if (!temporary) fs.renameSync(target, aside);
       else if (!exchange(temporary, target)) fs.renameSync(temporary, target);
+      else if (content && wasSavedTo(old, aside) && exchange(temporary, target)) {
+        // Back under its name, the save is safe from a crash too. Ours was visible for a moment.
+        this.replaced.add(fs.openSync(aside, 'r'), Buffer.from(content.bytes), late);
+        return false;
+      }
       this.dispose(aside, old, late);
       if (!temporary) this.prune(path);
       this.unflushedFolders.add(parentOf(path));
@@ -195,6 +206,11 @@ export class DiskWrites {
       this.unflushedFolders.add(parentOf(folder));
     }
   }
+}
+
+function wasSavedTo({ stats }: OpenFile, aside: string): boolean {
+  const now = lstatIfPresent(aside);
+  return now?.ino !== stats.ino || now.size !== stats.size || now.mtimeMs !== stats.mtimeMs;
 }
 
 async function writeFlushed(location: string, content: Content, old: fs.Stats | undefined): Promise<void> {

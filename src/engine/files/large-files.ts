@@ -23,7 +23,7 @@ export class LargeFiles {
   >();
   private readonly reading = new Set<string>();
   private readonly jobs = new Serial();
-  private closed = false;
+  private readonly closing = new AbortController();
 
   constructor(
     private readonly tree: DiskTree,
@@ -65,25 +65,25 @@ export class LargeFiles {
   }
 
   close(): void {
-    this.closed = true;
+    this.closing.abort();
   }
 
   private async read(path: string): Promise<void> {
     let stamp: string | undefined;
     try {
-      const stats = this.closed ? undefined : this.tree.stat(path);
+      const stats = this.closing.signal.aborted ? undefined : this.tree.stat(path);
       stamp = stampOf(stats);
       const isUnchanged = () => stampOf(this.tree.stat(path)) === stamp;
       if (stats && Date.now() - stats.ctimeMs < STILL_MS) await pause(STILL_MS);
       if (!stats?.isFile() || !isUnchanged()) return;
-      const hash = await hashOfFile(this.tree.locate(path), stats.size);
+      const hash = await hashOfFile(this.tree.locate(path), stats.size, this.closing.signal);
       if (!this.blobs.has(hash)) await this.blobs.take(hash, this.tree.locate(path), isUnchanged);
       if (isUnchanged()) this.known.set(path, { stamp, hash });
     } catch (error) {
       if (codeOf(error) !== 'raced') this.known.set(path, { stamp, error: diskError('read', path, error) });
     } finally {
       this.reading.delete(path);
-      if (!this.closed) this.onRead(path);
+      if (!this.closing.signal.aborted) this.onRead(path);
     }
   }
 }

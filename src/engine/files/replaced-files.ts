@@ -3,7 +3,7 @@ import { MAX_FILE_BYTES } from '../limits.ts';
 import type { LateWrite } from './file-store.ts';
 
 /** A racing save ends within moments; a redirected command may write for minutes. */
-const EAGER = { everyMs: 50, forMs: 1000 };
+const EAGER = { everyMs: 20, forMs: 1000 };
 const PATIENT = { everyMs: 1000, forMs: 60 * 60 * 1000 };
 const MAX_OPEN = 200;
 const MAX_BYTES = 16 * 1024 * 1024;
