@@ -24,7 +24,7 @@ export interface OpenOptions<C> {
    * A folder outside this one, for state and caches. It makes restarts quick and changes safe across a
    * crash, and only one process can have it open. Without it, everything is kept in memory.
    */
-  state?: string | { store: StateStore; cache: Cache; blobs?: string };
+  state?: string | { store: StateStore; cache: Cache; folder?: string };
   /** Whether saves are taken in as they happen. On by default; when off, `settle` scans for them. */
   watch?: boolean;
   /** Whether to commit every change to a git repository in the folder. Off by default. */
@@ -60,8 +60,9 @@ export async function openFolder<C extends Record<string, Collection>>(
   options: OpenOptions<C>,
 ): Promise<OpenFolder<C>> {
   const { collections, readOnly = false, watch = true, keptFolders, onProgress } = options;
-  const blobs = typeof options.state === 'string' ? join(options.state, 'blobs') : options.state?.blobs;
-  const store = new DiskStore(root, { keptFolders, sweeps: !readOnly, blobs });
+  const outside = typeof options.state === 'string' ? options.state : options.state?.folder;
+  const [blobs, replaced] = ['blobs', 'replaced'].map((name) => outside && join(outside, name));
+  const store = new DiskStore(root, { keptFolders, sweeps: !readOnly, blobs, replaced });
   const { store: state, cache } = await openState(options.state);
   let history: History | undefined;
   const savesAreExact = () => Boolean(history?.gitIsWorking() || history?.pauseReason());

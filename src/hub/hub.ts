@@ -77,7 +77,7 @@ export class Hub {
     let tracking: Tracking | undefined;
     const team = await openFolder(location.root, {
       collections: teamCollections,
-      state: { ...state, blobs: join(location.state, 'blobs') },
+      state: { ...state, folder: location.state },
       watch: mode === 'serve',
       readOnly: mode === 'read',
       keptFolders: FOLDERS,

@@ -1,14 +1,14 @@
 import type { Diagnostic } from '../diagnostic.ts';
 import { CrewfoldError, codeOf, messageOf } from '../errors.ts';
 import type { Blobs } from '../files/blobs.ts';
-import { type Content, contentOf, sameVersion, type Version } from '../files/content.ts';
-import type { FileStore } from '../files/file-store.ts';
+import { type Content, sameVersion, type Version } from '../files/content.ts';
+import type { FileStore, Leftover } from '../files/file-store.ts';
 import { Survey } from '../files/survey.ts';
 import { StateBatch, type StateStore } from '../state/state-store.ts';
 import { type Cause, type ChangeQueue, type Draft, type FileChange, type Follower, USER } from './change.ts';
-import { combine } from './combine.ts';
 import { FolderDraft } from './draft.ts';
 import { HALF_SAVE_MS, Intake } from './intake.ts';
+import { mergeLateWrite } from './late-write.ts';
 import { Ledger } from './ledger.ts';
 import { RecentWrites } from './recent-writes.ts';
 import { changeFrom } from './saves.ts';
@@ -50,7 +50,7 @@ export class Folder implements ChangeQueue {
     this.recent = new RecentWrites(options.now ?? Date.now);
     this.writeBack = new WriteBack(options.store, ledger, this.recent, {
       raced: (path) => this.intake.suspect([path]),
-      lateWrite: (path, before, after) => void this.mergeLateWrite(path, before, after),
+      lateWrite: (path, before, after) => this.takeInLate({ path, before, after }),
     });
     this.watching = new Watching(options.store, this.survey.rules, this.intake, {
       pass: () => this.between(() => this.pass()),
@@ -107,8 +107,11 @@ export class Folder implements ChangeQueue {
     const suspects = [...(await this.intake.scan('')), ...this.ledger.debts.keys()];
     this.intake.suspect(suspects);
     await this.drain(suspects, onProgress);
-    const { blobs } = this;
-    if (!this.options.readOnly) await this.between(() => blobs?.sweep(() => this.ledger.hashesInUse()));
+    if (this.options.readOnly) return;
+    for (const leftover of this.options.store.leftovers?.(this.files.keys()) ?? []) {
+      await this.takeInLate(leftover).then(leftover.forget, () => {});
+    }
+    await this.between(() => this.blobs?.sweep(() => this.ledger.hashesInUse()));
   }
 
   /** Scans the folder, and from then on takes in saves as they happen. */
@@ -238,13 +241,13 @@ export class Folder implements ChangeQueue {
     }
   }
 
-  private async mergeLateWrite(path: string, before: Uint8Array, after: Uint8Array): Promise<void> {
-    await this.change({ author: USER }, async (draft) => {
-      const current = await draft.read(path);
-      const [base, late] = [contentOf(before, current?.executable), contentOf(after, current?.executable)];
-      const { content, notes } = combine(path, base, current ?? base, { content: late, author: USER });
-      for (const [at, { bytes }] of notes.set(path, content)) draft.write(at, bytes);
-    }).catch((error) => this.report(error));
+  private async takeInLate(write: Omit<Leftover, 'forget'>): Promise<void> {
+    try {
+      await this.change({ author: USER }, (draft) => mergeLateWrite(draft, write));
+    } catch (error) {
+      this.report(error);
+      throw error;
+    }
   }
 
   private report(error: unknown): void {

@@ -14,7 +14,7 @@ export type Staged = Map<string, { content: Content | undefined; write: StagedWr
 export interface WriteBackListener {
   /** A save got there first, so the path has to be taken in, and written, again. */
   raced(path: string): void;
-  lateWrite(path: string, before: Uint8Array, after: Uint8Array): void;
+  lateWrite(path: string, before: Uint8Array, after: Uint8Array): Promise<void>;
 }
 
 /** Brings the disk up to the ledger. */

@@ -7,8 +7,18 @@ import { DiskBlobs } from './disk-blobs.ts';
 import { diskError } from './disk-errors.ts';
 import { DiskTree, ifPresent, isStagedName, lstatIfPresent } from './disk-tree.ts';
 import { DiskWrites } from './disk-writes.ts';
-import type { Entry, FileStore, StagedWrite, StoredFile, Watch, WatchListener } from './file-store.ts';
+import type {
+  Entry,
+  FileStore,
+  Leftover,
+  StagedWrite,
+  StoredFile,
+  Watch,
+  WatchListener,
+} from './file-store.ts';
+import { KeptNames } from './kept-names.ts';
 import { LargeFiles, stillReading } from './large-files.ts';
+import { ReplacedFiles } from './replaced-files.ts';
 import { blobRefIn, standInFor } from './stand-in.ts';
 
 const ENTRIES_BETWEEN_BREAKS = 2000;
@@ -21,12 +31,15 @@ export interface DiskStoreOptions {
   sweeps?: boolean;
   /** A folder outside this one, for blobs. */
   blobs?: string;
+  /** A folder outside this one, for files that have been replaced and may still be written to. */
+  replaced?: string;
 }
 
 /** The disk side of the file port. Small calls are synchronous, which is several times quicker. */
 export class DiskStore implements FileStore {
   readonly blobs: DiskBlobs | undefined;
   private readonly large: LargeFiles | undefined;
+  private readonly names: KeptNames | undefined;
   private readonly tree: DiskTree;
   private readonly writes: DiskWrites;
   private readonly openedAt = Date.now();
@@ -39,7 +52,13 @@ export class DiskStore implements FileStore {
     this.tree = new DiskTree(root);
     this.blobs = options.blobs ? new DiskBlobs(options.blobs, this.tree.root) : undefined;
     this.large = this.blobs && new LargeFiles(this.tree, this.blobs);
-    this.writes = new DiskWrites(this.tree, options.keptFolders ?? [], this.large);
+    this.names = options.replaced ? new KeptNames(options.replaced) : undefined;
+    this.writes = new DiskWrites(
+      this.tree,
+      options.keptFolders ?? [],
+      this.large,
+      new ReplacedFiles(this.names),
+    );
   }
 
   stat(path: string): Promise<Entry | undefined> {
@@ -94,6 +113,10 @@ export class DiskStore implements FileStore {
     const { watchDisk } = await import('./disk-watch.ts');
     if (this.large) this.large.onRead = listener.hint;
     return watchDisk(this.tree.root, listener);
+  }
+
+  leftovers(paths: Iterable<string>): Iterable<Leftover> {
+    return this.names?.leftovers(paths) ?? [];
   }
 
   async idle(): Promise<void> {

@@ -9,20 +9,20 @@ import { exchange, isStill } from './exchange.ts';
 import type { LateWrite, StagedWrite } from './file-store.ts';
 import type { LargeFiles } from './large-files.ts';
 import { foldersAbove, parentOf } from './paths.ts';
-import { ReplacedFiles } from './replaced-files.ts';
+import type { ReplacedFiles } from './replaced-files.ts';
 
 const fsync = promisify(fs.fsync);
 const WINDOWS = process.platform === 'win32';
 
 /** Atomic, durable writes: a flushed temporary file, renamed into place. */
 export class DiskWrites {
-  private readonly replaced = new ReplacedFiles();
   private readonly unflushedFolders = new Set<string>();
 
   constructor(
     private readonly tree: DiskTree,
     private readonly keptFolders: readonly string[],
     private readonly large: LargeFiles | undefined,
+    private readonly replaced: ReplacedFiles,
   ) {}
 
   async stage(path: string, content: Content | undefined): Promise<StagedWrite> {
@@ -144,27 +144,22 @@ export class DiskWrites {
       else if (!exchange(temporary, target)) fs.renameSync(temporary, target);
       else if (content && wasSavedTo(old, aside) && exchange(temporary, target)) {
         // Back under its name, the save is safe from a crash too. Ours was visible for a moment.
-        this.replaced.add(fs.openSync(aside, 'r'), Buffer.from(content.bytes), late);
+        this.replaced.add(fs.openSync(aside, 'r'), Buffer.from(content.bytes), path, aside, late);
         return false;
       }
-      this.dispose(aside, old, late);
+      // If what was moved out of the way is not the file that was checked, a save got in between.
+      const moved = lstatIfPresent(aside);
+      if (moved?.isFile() && moved.ino !== old.stats.ino)
+        this.replaced.add(fs.openSync(aside, 'r'), old.bytes, path, aside, late);
+      if (held) this.replaced.add(old.fd, old.bytes, path, aside, late);
+      else fs.rmSync(aside, { force: true });
+      held = false;
       if (!temporary) this.prune(path);
       this.unflushedFolders.add(parentOf(path));
-      if (held) this.replaced.add(old.fd, old.bytes, late);
-      held = false;
       return true;
     } finally {
       if (held) fs.closeSync(old.fd);
     }
-  }
-
-  /** Deletes what was moved out of the way. If that is not the file that was checked, a save got in between. */
-  private dispose(aside: string, old: OpenFile, late: LateWrite): void {
-    const stats = lstatIfPresent(aside);
-    if (!stats) return;
-    const save = stats.isFile() && stats.ino !== old.stats.ino ? fs.openSync(aside, 'r') : undefined;
-    fs.unlinkSync(aside);
-    if (save !== undefined) this.replaced.add(save, old.bytes, late);
   }
 
   private create(path: string, temporary: string): boolean {

@@ -13,8 +13,19 @@ export interface StoredFile extends Content {
   readonly stamp: string;
 }
 
-/** Someone wrote to a file after it was replaced or removed, through a handle that they had opened before. */
-export type LateWrite = (before: Uint8Array, after: Uint8Array) => void;
+/**
+ * Someone wrote to a file after it was replaced or removed, through a handle that they had opened before. A promise
+ * that it returns resolves when the write is stored.
+ */
+export type LateWrite = (before: Uint8Array, after: Uint8Array) => unknown;
+
+/** A late write that a killed process had not taken in. `path` and `before` are absent if they cannot be told. */
+export interface Leftover {
+  path: string | undefined;
+  before: Uint8Array | undefined;
+  after: Uint8Array;
+  forget(): void;
+}
 
 /** A write that has its space and its permission, and is not yet visible. */
 export interface StagedWrite {
@@ -58,6 +69,8 @@ export interface FileStore {
   /** Makes every applied write survive a loss of power. */
   flush(): Promise<void>;
   watch(listener: WatchListener): Promise<Watch>;
+  /** Given once. `paths` are the files that the folder is known to have. */
+  leftovers?(paths: Iterable<string>): Iterable<Leftover>;
   /** Reports the last late writes. */
   close(): void;
 }

@@ -1,6 +1,8 @@
-import { closeSync, fstatSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, readSync, rmSync } from 'node:fs';
 import { MAX_FILE_BYTES } from '../limits.ts';
+import { hashOf } from './content.ts';
 import type { LateWrite } from './file-store.ts';
+import type { KeptNames } from './kept-names.ts';
 
 /** A racing save ends within moments; a redirected command may write for minutes. */
 const EAGER = { everyMs: 20, forMs: 1000 };
@@ -14,6 +16,11 @@ interface Replaced {
   /** Size and modification time when it was last read. */
   stamp?: string;
   changedAt: number;
+  path: string;
+  /** Its name in device state, if it has one. */
+  kept: string | undefined;
+  /** Resolves when what was last reported has been stored. */
+  stored: Promise<unknown> | undefined;
   onLateWrite: LateWrite;
 }
 
@@ -31,15 +38,19 @@ export class ReplacedFiles {
   private timer: NodeJS.Timeout | undefined;
   private eager = false;
 
-  /** Takes over `fd`, which held `bytes` when it was replaced. */
-  add(fd: number, bytes: Buffer, onLateWrite: LateWrite): void {
+  constructor(private readonly names: KeptNames | undefined) {}
+
+  /** Takes over `fd`, which held `bytes` when it was replaced at `path`, and is now at `aside` if anywhere. */
+  add(fd: number, bytes: Buffer, path: string, aside: string, onLateWrite: LateWrite): void {
+    const kept = this.names?.keep(aside, path, { hash: hashOf(bytes), size: bytes.length });
+    if (!this.names) rmSync(aside, { force: true });
     let held = [...this.open].reduce((sum, file) => sum + file.bytes.length, 0);
     for (const oldest of [...this.open]) {
       if (this.open.size < MAX_OPEN && held <= MAX_BYTES) break;
       held -= oldest.bytes.length;
       this.check(oldest, true);
     }
-    this.open.add({ fd, bytes, changedAt: performance.now(), onLateWrite });
+    this.open.add({ fd, bytes, changedAt: performance.now(), path, kept, stored: undefined, onLateWrite });
     if (!this.eager) this.schedule();
   }
 
@@ -65,13 +76,22 @@ export class ReplacedFiles {
     const stamp = `${size},${mtimeMs}`;
     // With a name elsewhere (a backup's hard link, an editor's `file~`) a write to it is not ours to take.
     const now =
-      nlink === 0 && size <= MAX_FILE_BYTES && (last || stamp !== file.stamp)
+      nlink <= (file.kept ? 1 : 0) && size <= MAX_FILE_BYTES && (last || stamp !== file.stamp)
         ? readWhole(file.fd, size)
         : file.bytes;
     file.stamp = stamp;
     const maybeHalfWritten = !last && now.equals(file.bytes.subarray(0, now.length));
     if (!maybeHalfWritten && !now.equals(file.bytes)) {
-      file.onLateWrite(file.bytes, now);
+      const taken = { hash: hashOf(now), size: now.length };
+      file.stored = Promise.all([file.stored, file.onLateWrite(file.bytes, now)]).then(
+        () => {
+          file.kept &&= this.names?.keep(file.kept, file.path, taken);
+        },
+        // It keeps its name for good, so that the next start takes it in.
+        () => {
+          file.kept = undefined;
+        },
+      );
       Object.assign(file, { bytes: now, changedAt: performance.now() });
       // Someone does write to it, so it is the last to be let go.
       this.open.delete(file);
@@ -79,6 +99,9 @@ export class ReplacedFiles {
     }
     if (!last) return;
     closeSync(file.fd);
+    const forget = () => file.kept && rmSync(file.kept, { force: true });
+    if (file.stored) void file.stored.then(forget);
+    else forget();
     this.open.delete(file);
   }
 }

@@ -17,7 +17,7 @@ export function dropsWrite(earlier: string, written: string, save: string): bool
   const baseLines = new Lines(base);
   const hunksTo = (text: string) => diffLines(baseLines, new Lines(text)).flatMap((block) => block.hunks);
   const [write, edits] = [hunksTo(hub), hunksTo(editor)];
-  if (write.length === 0) return false;
+  if (write.length === 0 || holdsEveryNewWord(base, hub, editor)) return false;
 
   const savedLines = new Set(edits.flatMap((edit) => linesOf(edit.text).map((line) => line.trim())));
   return !write.some((hunk) => isSeen(hunk, within(edits, hunk.from - NEARBY, hunk.to + NEARBY), savedLines));
@@ -27,6 +27,12 @@ export function dropsWrite(earlier: string, written: string, save: string): bool
 const NEARBY = 4;
 /** Only so many lines of a write and of a save are compared with each other for rewording. */
 const MAX_COMPARED_LINES = 100;
+
+function holdsEveryNewWord(earlier: string, written: string, save: string): boolean {
+  const [old, saved] = [earlier, save].map((text) => new Set(text.split(/\s+/)));
+  const added = written.split(/\s+/).filter((word) => !old?.has(word) && hasWords(word));
+  return added.length > 0 && added.every((word) => saved?.has(word));
+}
 
 function withoutSharedEnds(base: string, a: string, b: string): [string, string, string] {
   const head = lineStartOf(base, Math.min(commonPrefixLength(base, a), commonPrefixLength(base, b)));

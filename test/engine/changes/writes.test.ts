@@ -193,3 +193,23 @@ test('a save on top of a write that landed just before a crash doubles nothing',
   await (await openQueue(root, { state: first.state })).queue.rescan();
   expect(filesIn(root)).toEqual({ 'a.md': 'one\ntwo three\n' });
 });
+
+test('a line appended to a replaced file just before a crash is taken in at the next start', async () => {
+  const [root, replaced] = [tempFolder({ 'log.md': 'start\n' }), tempFolder()];
+  const first = await openQueue(root, { store: new DiskStore(root, { replaced }) });
+  await first.queue.rescan();
+  const handle = fs.openSync(first.at('log.md'), 'a');
+  await first.queue.change(BOT, (draft) => appendLines(draft, 'log.md', 'ours\n'));
+  // What a kill leaves: the kept file, with a line that nobody has looked at.
+  const left = tempFolder();
+  fs.cpSync(replaced, left, { recursive: true });
+  fs.closeSync(handle);
+  await first.queue.close();
+  expect(fs.readdirSync(replaced)).toEqual([]);
+  fs.appendFileSync(`${left}/${fs.readdirSync(left)[0]}`, 'late\n');
+
+  await (
+    await openQueue(root, { state: first.state, store: new DiskStore(root, { replaced: left }) })
+  ).queue.rescan();
+  expect(filesIn(root)).toEqual({ 'log.md': 'start\nours\nlate\n' });
+});
