@@ -1,7 +1,7 @@
 import { type Content, textOf } from '../files/content.ts';
 import { textEdits } from '../merge/edits.ts';
 import { mergeContent } from '../merge/merge.ts';
-import { dropsWrite } from '../merge/stale-save.ts';
+import { dropsWrite, shareKept } from '../merge/stale-save.ts';
 import { type Author, type Cause, USER } from './change.ts';
 import { type Combined, combine } from './combine.ts';
 import { setAside } from './set-aside.ts';
@@ -50,7 +50,11 @@ export class RecentWrites {
   interpret(path: string, current: Content, save: Content): Combined {
     const dropped = this.droppedBy(path, current, save);
     const isUnread = ({ at, asked }: Write) => this.now() - at <= UNREAD_FOR_MS && !asked;
-    const unread = corrects(dropped.at(-1), current, save) ? undefined : dropped.find(isUnread);
+    const first = dropped.find(isUnread);
+    const unread =
+      first && !corrects(dropped.at(-1), current, save) && !mayReword(first, current, save)
+        ? first
+        : undefined;
     const result = unread
       ? combine(path, unread.earlier, save, { content: current, author: unread.author })
       : { content: save, notes: new Map<string, Content>() };
@@ -85,6 +89,12 @@ export class RecentWrites {
     });
     return first ? [first, ...dropped] : dropped;
   }
+}
+
+/** With half of the write's words there, merging might double them. A note neither doubles nor loses. */
+function mayReword({ earlier }: Write, current: Content, save: Content): boolean {
+  const [before = '', written = '', saved = ''] = [earlier, current, save].map(({ bytes }) => textOf(bytes));
+  return shareKept(before, written, saved) >= 0.5;
 }
 
 /** The save has other words just where the write put its own within a line: a script's correction of them. */

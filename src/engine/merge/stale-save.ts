@@ -17,7 +17,7 @@ export function dropsWrite(earlier: string, written: string, save: string): bool
   const baseLines = new Lines(base);
   const hunksTo = (text: string) => diffLines(baseLines, new Lines(text)).flatMap((block) => block.hunks);
   const [write, edits] = [hunksTo(hub), hunksTo(editor)];
-  if (write.length === 0 || holdsEveryNewWord(base, hub, editor)) return false;
+  if (write.length === 0 || shareKept(base, hub, editor) === 1) return false;
 
   const savedLines = new Set(edits.flatMap((edit) => linesOf(edit.text).map((line) => line.trim())));
   return !write.some((hunk) => isSeen(hunk, within(edits, hunk.from - NEARBY, hunk.to + NEARBY), savedLines));
@@ -28,10 +28,11 @@ const NEARBY = 4;
 /** Only so many lines of a write and of a save are compared with each other for rewording. */
 const MAX_COMPARED_LINES = 100;
 
-function holdsEveryNewWord(earlier: string, written: string, save: string): boolean {
+/** How many of the words that the write brought are in the save, from 0 to 1. */
+export function shareKept(earlier: string, written: string, save: string): number {
   const [old, saved] = [earlier, save].map((text) => new Set(text.split(/\s+/)));
   const added = written.split(/\s+/).filter((word) => !old?.has(word) && hasWords(word));
-  return added.length > 0 && added.every((word) => saved?.has(word));
+  return added.filter((word) => saved?.has(word)).length / (added.length || 1);
 }
 
 function withoutSharedEnds(base: string, a: string, b: string): [string, string, string] {
