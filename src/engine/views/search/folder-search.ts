@@ -10,7 +10,7 @@ export const FILES = 'files';
 const DEFAULT_LIMIT = 10;
 /** More than this are indexed in slices once changes stop coming, so that no search is left with a long wait. */
 const SLICE_FILES = 100;
-const QUIET_MS = 200;
+const QUIET_MS = 1000;
 /** Past this a change does its own indexing, which bounds the memory that waits. */
 const MAX_WAITING_BYTES = 16 * 1024 * 1024;
 
