@@ -60,6 +60,8 @@ export class User {
       case 'delete':
         return this.remove(device, at % 6 === 0 ? nth(FOLDERS, which) : path);
       case 'delete everything':
+        // To get its files back, a host starts afresh.
+        if (device instanceof Host) this.limits.forgot();
         return this.remove(device, '');
       case 'partition':
         replica.partitioned = at % 3 > 0;
