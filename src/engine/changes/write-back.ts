@@ -2,6 +2,8 @@ import type { Diagnostic } from '../diagnostic.ts';
 import { CrewfoldError, codeOf, messageOf } from '../errors.ts';
 import type { Content } from '../files/content.ts';
 import type { FileStore, StagedWrite } from '../files/file-store.ts';
+import { foldersAbove } from '../files/paths.ts';
+import { fold } from '../files/spellings.ts';
 import { StateBatch } from '../state/state-store.ts';
 import { type Cause, USER } from './change.ts';
 import type { Ledger } from './ledger.ts';
@@ -56,11 +58,7 @@ export class WriteBack {
   /** Applies staged writes that the ledger already holds. What fails stays owed, with a diagnostic. */
   async apply(staged: Staged, cause: Cause): Promise<void> {
     const paid: string[] = [];
-    // Removals first, since a file may be making way for a folder of its name.
-    const ordered = [...staged].sort(
-      ([, a], [, b]) => Number(Boolean(a.content)) - Number(Boolean(b.content)),
-    );
-    for (const [path, { content, write }] of ordered) {
+    for (const [path, { content, write }] of inSafeOrder(staged)) {
       const base = this.ledger.debts.get(path)?.base;
       try {
         if (await write.apply(base?.hash, (before, after) => this.listener.lateWrite(path, before, after))) {
@@ -116,4 +114,18 @@ export class WriteBack {
 
 export function discard(staged: Staged): void {
   for (const { write } of staged.values()) write.discard();
+}
+
+/** Removals go last, so that a renamed file is on disk at every moment; but first if they are in a write's way. */
+function inSafeOrder(staged: Staged) {
+  const written = [...staged].flatMap(([path, { content }]) => (content ? [path] : []));
+  if (written.length === 0 || written.length === staged.size) return staged;
+  const files = new Set(written.map(fold));
+  const folders = new Set([...files].flatMap(foldersAbove));
+  const isInTheWay = (path: string) =>
+    folders.has(path) || [path, ...foldersAbove(path)].some((at) => files.has(at));
+  return [...staged]
+    .map((entry) => ({ entry, rank: entry[1].content ? 1 : isInTheWay(fold(entry[0])) ? 0 : 2 }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ entry }) => entry);
 }

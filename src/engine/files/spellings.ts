@@ -1,7 +1,7 @@
 import type { Entry, FileStore } from './file-store.ts';
 import { foldersAbove, nameOf, parentOf } from './paths.ts';
 
-const fold = (path: string) => (/^[ -~]*$/.test(path) ? path : path.normalize('NFC')).toLowerCase();
+export const fold = (path: string) => (/^[ -~]*$/.test(path) ? path : path.normalize('NFC')).toLowerCase();
 
 /** Finds paths that macOS and Windows take for one: those that differ only in letter case or Unicode form. */
 export class Spellings {

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { diskCache } from '../../../src/engine/state/disk-cache.ts';
+import { decodeWithin, encode } from '../../../src/engine/state/encoding.ts';
 import { LevelState } from '../../../src/engine/state/level-state.ts';
 import { MemoryState } from '../../../src/engine/state/memory-state.ts';
 import { tempFolder, writeFiles } from '../../support/temp.ts';
@@ -37,4 +38,11 @@ test('a damaged cache entry is a missing one', async () => {
   expect(String(await cache.read('views'))).toBe('content');
   writeFiles(folder, { views: filesIn(folder).views?.slice(0, -1) ?? '' });
   expect(await cache.read('views')).toBeUndefined();
+});
+
+test('bytes that ask for too many values, or nest too deep, are refused before they are built', () => {
+  const limits = { values: 10, depth: 3 };
+  expect(decodeWithin(encode({ a: [1, { b: 'c' }] }), limits)).toEqual({ a: [1, { b: 'c' }] });
+  for (const value of [Array(11).fill(0), [[[[]]]]])
+    expect(() => decodeWithin(encode(value), limits)).toThrow(RangeError);
 });

@@ -57,6 +57,7 @@ export class Decision {
     for (const batch of batches) {
       const repeated = this.catalog.get(batch.id)?.seen?.[this.author.device] === batch.seq;
       const outcome = repeated ? undefined : await this.outcomeOf(batch);
+      if (!outcome && !repeated && batch.whole) throw protocolError('it lacks the content of a file');
       this.verdicts.set(batch, outcome?.applied ? 'exact' : outcome || repeated ? 'merged' : 'resend');
       if (outcome) outcomes.push(outcome);
     }
@@ -88,7 +89,10 @@ export class Decision {
     if (!source && batch.doubt === 'drop' && !inDoubt && unchanged) return { batch };
     if (!source || !base) {
       const content = given(batch.bytes, file);
-      return content && !source ? { batch, target: file.path, content } : undefined;
+      if (!content || !source) return content && { batch, target: file.path, content };
+      // A creation that comes again, from a replica whose state went back in time.
+      const merged = combineWithoutBase(source.path, source.content, { content, author: this.author });
+      return { batch, source, target: source.path, ...merged };
     }
 
     // Of two renames, the host's stays.
