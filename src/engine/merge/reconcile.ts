@@ -39,8 +39,13 @@ export function reconcile(
       if (!near.some((other) => isSameAddition(other, hunk))) addClash(clashes, rivals, hunk);
       continue;
     }
-    if (those('ours-covers').length > 0) continue;
-    for (const covered of those('theirs-covers')) standing.delete(covered);
+    const beside = within(ours.hunks, hunk.from - 1, hunk.to + 1);
+    if (those('ours-covers').length > 0 || beside.some((other) => endsWithInsertion(base, other, hunk)))
+      continue;
+    const repeated = beside.filter(
+      (other) => standing.get(other) === other && endsWithInsertion(base, hunk, other),
+    );
+    for (const covered of [...those('theirs-covers'), ...repeated]) standing.delete(covered);
 
     const [twin] = those('same-place');
     const text = withoutRepeats(base, ours, hunk, (other) => other !== twin && standing.has(other));
@@ -55,6 +60,19 @@ export function reconcile(
 
   // The sort is stable, so at one place ours comes first.
   return { accepted: [...standing.values(), ...taken].sort(inReadingOrder), clashes };
+}
+
+/** One side added words after a word, and the other added the same words while it replaced that word. */
+function endsWithInsertion(base: string, replacement: Hunk, insertion: Hunk): boolean {
+  const words = insertion.text.trim();
+  if (!removesWords(replacement) || removesWords(insertion) || words === '' || insertion.text.includes('\n'))
+    return false;
+  return (
+    insertion.from >= replacement.core.to &&
+    /^ ?$/.test(base.slice(replacement.core.to, insertion.from)) &&
+    replacement.text.trimEnd().endsWith(` ${words}`) &&
+    !replacement.removed.includes(words)
+  );
 }
 
 const isSameAddition = (a: Hunk, b: Hunk): boolean =>

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { contentOf } from '../../../src/engine/files/content.ts';
 import { inStyleOf } from '../../../src/engine/merge/line-ends.ts';
-import { mergeContent } from '../../../src/engine/merge/merge.ts';
+import { mergeContent, mergeText } from '../../../src/engine/merge/merge.ts';
 
 const binary = (byte: number) => contentOf(Uint8Array.of(0xff, byte));
 
@@ -49,4 +49,10 @@ describe('giving text the style of a file', () => {
   ])('%s', (_, model, text, styled) => {
     expect(inStyleOf(model, text)).toBe(styled);
   });
+});
+
+it('words that both sides added count once, also where one side changed the word before them', () => {
+  const sides = ['tea with milk\n', 'tea with no milk\n', 'tea has no milk\n'] as const;
+  expect(mergeText('a.md', sides[0], sides[1], sides[2])).toEqual({ text: sides[2], overlaps: [] });
+  expect(mergeText('a.md', sides[0], sides[2], sides[1])).toEqual({ text: sides[2], overlaps: [] });
 });
