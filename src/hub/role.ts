@@ -1,4 +1,5 @@
 import type { Device } from '../device/device.ts';
+import { CrewfoldError } from '../engine/errors.ts';
 import type { StateStore } from '../engine/state/state-store.ts';
 import type { Host } from '../team/setup/set-up.ts';
 
@@ -17,6 +18,11 @@ export function hostAfter(
   const { host: remembered, link } = device.data;
   const known = remembered ?? named;
   const isHost = !link && known?.device === device.id;
+  if (claim === 'take' && !known && !link) {
+    const message =
+      'This folder has no team to take over. In a clone, check out its branch first, as in `git switch main`; for a new team, run `crewfold init`.';
+    throw new CrewfoldError('not-found', 'no-team', message);
+  }
   if (claim === 'take' && !isHost) {
     return { device: device.id, term: Math.max(remembered?.term ?? 0, named?.term ?? 0) + 1 };
   }

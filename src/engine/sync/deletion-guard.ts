@@ -5,6 +5,9 @@ const SEVERAL = 3;
 const QUIET_MS = 300;
 const MANY = 100;
 
+export const isMassDeletion = (deleted: number, total: number): boolean =>
+  deleted >= SEVERAL && (deleted >= 0.9 * total || (deleted >= MANY && deleted > total / 2));
+
 /** Keeps an emptied folder, or a mass deletion, from emptying the other devices before anyone is asked. */
 export class DeletionGuard {
   private lastAt = -Infinity;
@@ -20,7 +23,7 @@ export class DeletionGuard {
   /** What to do about `deleted` files that the other side still has, of `total`. */
   verdict(deleted: number, total: number): 'send' | 'wait' | 'ask' {
     if (deleted < SEVERAL) return 'send';
-    if (deleted >= 0.9 * total || (deleted >= MANY && deleted > total / 2)) return 'ask';
+    if (isMassDeletion(deleted, total)) return 'ask';
     return performance.now() - this.lastAt < QUIET_MS ? 'wait' : 'send';
   }
 }

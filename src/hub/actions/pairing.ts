@@ -99,10 +99,12 @@ export async function joinByLink(
     ...request,
     signal: AbortSignal.timeout(JOIN_ANSWER_MS),
   }).catch((error) => Promise.reject(explained(error, origin)));
+  const hadReplicas = hub.device.data.replicas.length > 0;
   hub.device.update({ link: { ...invitation, ...Admission.parse(admission) }, replicas: [] });
   // Joining deletes nothing, so deletions that were never sent are dropped.
   await hub.link?.restoreDeletions();
-  if (!hub.link) await giveUpSettings(hub.team);
+  const hasPast = ((await hub.team.history?.log({ limit: 3 }))?.length ?? 0) > 2;
+  if (!hub.link && !hasPast && !hadReplicas) await giveUpSettings(hub.team);
   const { link, team } = await owner.reopen();
   await link?.sync(signal, (filesLeft) => emit?.({ type: 'progress', filesLeft }));
   const unsynced = (link?.diagnostics() ?? []).map(({ path, message }) => `${path}: ${message}`);

@@ -54,13 +54,24 @@ test('where it does not, what only the replica has comes back, and the inbox has
   expect(filesIn(replica.root)).toEqual(filesIn(host.root));
 });
 
-test('a replica that lost its state merges from its last commit, and deletes nothing', async () => {
+test('a replica that lost its state merges from its last commit, and deletes nothing on the host', async () => {
   const { host, replica } = await apart('replica', true);
   const committed = new Map(Object.entries(START).map(([path, text]) => [path, contentOf(text)]));
   replica.tracking.lastCommitted = async (path) => committed.get(path);
   await host.synced();
-  const { moved, ...kept } = START;
+  const { moved, deleted: _, ...kept } = START;
   expect(filesIn(host.root)).toEqual({ ...kept, both: 'ONE two THREE\n', newer: 'new\n', there: moved });
+  expect(filesIn(replica.root)).toEqual(filesIn(host.root));
+});
+
+test('a rename on a replica that lost its state is still a rename', async () => {
+  const { host, replica } = await apart('replica', true);
+  renameSync(`${replica.root}/newer`, `${replica.root}/renamed`);
+  await replica.queue.settle();
+  const committed = new Map(Object.entries(START).map(([path, text]) => [path, contentOf(text)]));
+  replica.tracking.lastCommitted = async (path) => committed.get(path);
+  await host.synced();
+  expect([host.files.newer, host.files.renamed]).toEqual([undefined, 'new\n']);
   expect(filesIn(replica.root)).toEqual(filesIn(host.root));
 });
 

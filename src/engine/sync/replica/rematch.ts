@@ -1,6 +1,8 @@
 import type { ChangeQueue } from '../../changes/change.ts';
+import { pairRenames } from '../../files/renames.ts';
 import type { StateBatch } from '../../state/state-store.ts';
-import { type Doubt, type Entry, newFileId, placed } from '../protocol.ts';
+import { isMassDeletion } from '../deletion-guard.ts';
+import { type Doubt, type Entry, newFileId, type Placed, placed } from '../protocol.ts';
 import type { Tracked, Tracking } from './tracking.ts';
 
 /**
@@ -22,11 +24,9 @@ export async function startAfresh(
     const committed = await tracking.lastCommitted?.(path);
     if (!committed) continue;
     const base = committed.hash === queue.files.get(path)?.hash ? undefined : committed.bytes;
-    tracking.set(
-      { id: newFileId(), path, base: placed(path, committed), doubt: 'keep', unmatched: true },
-      batch,
-      { base },
-    );
+    tracking.set({ id: newFileId(), path, base: placed(path, committed), doubt, unmatched: true }, batch, {
+      base,
+    });
   }
 }
 
@@ -56,7 +56,11 @@ export async function rematch(
       await bind(file, entry);
     }
   }
-  for (const file of left) await bind(file, { id: newFileId(), rev: 0 });
+  // A host that lacks most of the files was emptied, and is no reason to drop them here.
+  const emptied = isMassDeletion(left.size, tracking.size);
+  for (const file of left)
+    await bind(emptied ? { ...file, doubt: 'keep' } : file, { id: newFileId(), rev: 0 });
+  await matchRenames(queue, tracking, free, batch);
 
   async function bind({ unmatched: _, ...file }: Tracked, { id, file: theirs }: Entry): Promise<void> {
     const local = file.path === undefined ? undefined : queue.files.get(file.path);
@@ -69,5 +73,31 @@ export async function rematch(
     tracking.set({ ...file, id, base, doubt: agreed ? undefined : file.doubt }, batch, {
       base: agreed === local ? undefined : copy,
     });
+  }
+}
+
+/** A file that has no base, and holds what the last commit had at a path that is now missing here, was renamed. */
+async function matchRenames(
+  queue: ChangeQueue,
+  tracking: Tracking,
+  entries: Iterable<Entry>,
+  batch: StateBatch,
+): Promise<void> {
+  const created = [...tracking.untracked].map((path) => ({ path, hash: queue.files.get(path)?.hash ?? '' }));
+  const missing = new Map<string, { id: string; base: Placed }>();
+  const hostPaths = new Set<string>();
+  for (const { id, file } of created.length > 0 ? entries : []) {
+    if (!file) continue;
+    hostPaths.add(file.path);
+    const committed = queue.files.has(file.path) ? undefined : await tracking.lastCommitted?.(file.path);
+    if (committed) missing.set(file.path, { id, base: placed(file.path, committed) });
+  }
+  const renames = pairRenames(
+    created.filter(({ path }) => !hostPaths.has(path)),
+    [...missing.values()].map(({ base }) => base),
+  );
+  for (const [path, from] of renames) {
+    const source = missing.get(from);
+    if (source) tracking.set({ ...source, path, doubt: 'keep' }, batch);
   }
 }

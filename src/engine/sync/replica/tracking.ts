@@ -80,6 +80,10 @@ export class Tracking implements Follower {
     return this.byId.get(id);
   }
 
+  get size(): number {
+    return this.byId.size;
+  }
+
   all(): Iterable<Tracked> {
     return this.byId.values();
   }
