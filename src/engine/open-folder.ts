@@ -101,11 +101,11 @@ export async function openFolder<C extends Record<string, Collection>>(
       views,
       history,
       set: (path, fields) => setFields(queue, views, USER, path, fields),
-      settle: () => queue.settle(),
+      settle: () => queue.settle().then(() => views.settle()),
       check: () => [...queue.diagnostics(), ...views.diagnostics()].sort(byPlace),
       async close() {
         if (watch) await queue.settle();
-        await close();
+        await views.settle().finally(close);
         await views.saveCache();
       },
     };

@@ -39,6 +39,16 @@ export interface Change extends Cause {
   readonly files: readonly FileChange[];
 }
 
+const MANY = 50;
+
+/** The new files of a change that brings many from another device, as a first sync does. Otherwise none. */
+export function bulkIn({ author, files }: Change): Map<string, Content> {
+  const fresh = new Map<string, Content>();
+  for (const { path, before, after, from } of author.device === undefined ? [] : files)
+    if (after && !after.large && !before && !from) fresh.set(path, after);
+  return fresh.size >= MANY ? fresh : new Map();
+}
+
 /** Views, history and sync follow the folder, and see every change in the same order. */
 export interface Follower {
   /**

@@ -5,6 +5,7 @@ import { type Content, sameVersion, type Version } from '../files/content.ts';
 import type { FileStore, Leftover } from '../files/file-store.ts';
 import { Survey } from '../files/survey.ts';
 import { StateBatch, type StateStore } from '../state/state-store.ts';
+import { Arrivals } from './arrivals.ts';
 import { type Cause, type ChangeQueue, type Draft, type FileChange, type Follower, USER } from './change.ts';
 import { FolderDraft } from './draft.ts';
 import { HALF_SAVE_MS, Intake } from './intake.ts';
@@ -35,6 +36,7 @@ export class Folder implements ChangeQueue {
   private readonly intake: Intake;
   private readonly recent: RecentWrites;
   private readonly writeBack: WriteBack;
+  private readonly arrivals: Arrivals;
   private readonly watching: Watching;
   private readonly queue = new Serial();
   /** The files of the draft in hand must keep the version that it read. */
@@ -52,6 +54,10 @@ export class Folder implements ChangeQueue {
       raced: (path) => this.intake.suspect([path]),
       lateWrite: (path, before, after) => this.takeInLate({ path, before, after }),
     });
+    this.arrivals = new Arrivals(options.store, ledger, {
+      between: (work) => this.between(work),
+      failed: (error) => this.report(error),
+    });
     this.watching = new Watching(options.store, this.survey.rules, this.intake, {
       pass: () => this.between(() => this.pass()),
       rescan: () => this.rescan(),
@@ -61,7 +67,9 @@ export class Folder implements ChangeQueue {
 
   /** Add followers, and then call `rescan` or `watch`. */
   static async open(options: FolderOptions): Promise<Folder> {
-    return new Folder(options, await Ledger.open(options.state));
+    const folder = new Folder(options, await Ledger.open(options.state));
+    await folder.arrivals.flushOwed();
+    return folder;
   }
 
   get files(): ReadonlyMap<string, Version> {
@@ -163,6 +171,8 @@ export class Folder implements ChangeQueue {
   /** Stops watching, and finishes what is under way. The state store stays open. */
   async close(): Promise<void> {
     await this.watching.stop();
+    await this.between(() => {});
+    await this.arrivals.flush();
     await this.between(() => this.options.store.close());
     await this.between(() => {});
   }
@@ -175,7 +185,8 @@ export class Folder implements ChangeQueue {
     const disk = new Map(
       files.map(({ path, before }) => [path, debts.has(path) ? debts.get(path)?.base : before]),
     );
-    const due = files.filter(({ path, after }) => !sameVersion(disk.get(path), after));
+    const arriving = this.arrivals.among({ ...cause, files });
+    const due = files.filter(({ path, after }) => !arriving.has(path) && !sameVersion(disk.get(path), after));
     const staged = await this.writeBack.stage(due.map(({ path, after }) => [path, after]));
     try {
       await this.ledger.record({ ...cause, files }, disk, batch);
@@ -185,7 +196,9 @@ export class Folder implements ChangeQueue {
     }
     // The change is stored, so from here on a failure only delays it.
     try {
+      this.arrivals.create(arriving);
       await this.writeBack.apply(staged, cause);
+      await this.writeBack.pay([...arriving.keys()]);
       if (files.some(({ path }) => path.endsWith('.gitignore'))) this.intake.hint('');
       if (files.some(({ path }) => this.intake.isPending(path) && debts.has(path))) await this.pass();
     } catch (error) {

@@ -1,7 +1,7 @@
 import { type Content, sameVersion, type Version } from '../files/content.ts';
 import { foldersAbove, isWithin } from '../files/paths.ts';
 import { Spellings } from '../files/spellings.ts';
-import type { StateBatch, StateStore } from '../state/state-store.ts';
+import { StateBatch, type StateStore } from '../state/state-store.ts';
 import type { Change, Follower } from './change.ts';
 
 interface Known extends Version {
@@ -91,7 +91,8 @@ export class Ledger {
   }
 
   /** The disk has caught up on these paths. */
-  async settle(paths: string[], batch: StateBatch): Promise<void> {
+  async settle(paths: string[]): Promise<void> {
+    const batch = new StateBatch();
     for (const path of paths) {
       // At once: even if the batch fails, the next save is based on what was written.
       this.debts.delete(path);

@@ -15,6 +15,9 @@ export interface Save {
   known: Content | undefined;
 }
 
+/** Disks keep or lose whole blocks, so a file that is cut off anywhere else was edited. */
+const BLOCK_BYTES = 512;
+
 /** Too like a real name to be ignored, but worth a short wait. */
 const SED_TEMPORARY = /(^|\/)sed\w{6}$/;
 
@@ -30,6 +33,17 @@ export function mayBeHalfSaved({ path, seen, known }: Save): boolean {
 function startsWith(bytes: Uint8Array, start: Uint8Array): boolean {
   for (let at = start.length - 1; at >= 0; at--) if (bytes[at] !== start[at]) return false;
   return true;
+}
+
+/** What a loss of power leaves of a file that was not flushed: its start, with zeros where blocks are missing. */
+function isTornCopy({ bytes, large }: Content, whole: Content): boolean {
+  if (
+    large ||
+    bytes.length > whole.bytes.length ||
+    (bytes.length % BLOCK_BYTES !== 0 && bytes.length < whole.bytes.length)
+  )
+    return false;
+  return bytes.every((byte, at) => byte === 0 || byte === whole.bytes[at]);
 }
 
 /** Which new files among the saves are missing files under another name. */
@@ -81,6 +95,7 @@ function outcomeOf(
   if (sameVersion(seen, debt.base)) return { content: known };
   // A save met a write that had not reached the disk yet. Either way round, an edit beats a delete.
   if (!seen || !known) return { content: seen ?? known };
+  if (debt.mayBePaid && !debt.base && isTornCopy(seen, known)) return { content: known };
   const afterCrash = debt.mayBePaid && savedAfterCrash(path, debt.base, known, seen);
   if (afterCrash) return afterCrash;
   const save = debt.base && recent ? recent.interpret(path, debt.base, seen) : { content: seen, notes: [] };

@@ -4,7 +4,6 @@ import type { Content } from '../files/content.ts';
 import type { FileStore, StagedWrite } from '../files/file-store.ts';
 import { foldersAbove } from '../files/paths.ts';
 import { fold } from '../files/spellings.ts';
-import { StateBatch } from '../state/state-store.ts';
 import { type Cause, USER } from './change.ts';
 import type { Ledger } from './ledger.ts';
 import type { RecentWrites } from './recent-writes.ts';
@@ -74,7 +73,7 @@ export class WriteBack {
         this.fail(path, error);
       }
     }
-    if (paid.length > 0) await this.store.flush().finally(() => this.ledger.settle(paid, new StateBatch()));
+    if (paid.length > 0) await this.store.flush().finally(() => this.ledger.settle(paid));
   }
 
   /** Writes what is owed on these paths, each on its own account. */

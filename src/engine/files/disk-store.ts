@@ -4,10 +4,12 @@ import { setImmediate } from 'node:timers/promises';
 import { CrewfoldError } from '../errors.ts';
 import { type Content, contentOf } from './content.ts';
 import { DiskBlobs } from './disk-blobs.ts';
+import { createUnflushed, flushCreated } from './disk-creation.ts';
 import { diskError } from './disk-errors.ts';
 import { DiskTree, ifPresent, isStagedName, lstatIfPresent } from './disk-tree.ts';
 import { DiskWrites } from './disk-writes.ts';
 import type {
+  BulkCreation,
   Entry,
   FileStore,
   Leftover,
@@ -38,6 +40,10 @@ export interface DiskStoreOptions {
 /** The disk side of the file port. Small calls are synchronous, which is several times quicker. */
 export class DiskStore implements FileStore {
   readonly blobs: DiskBlobs | undefined;
+  readonly bulk: BulkCreation = {
+    create: (files) => createUnflushed(this.tree, files),
+    flush: (paths) => explained('flush', this.tree.root, () => flushCreated(this.tree, paths)),
+  };
   private readonly large: LargeFiles | undefined;
   private readonly names: KeptNames | undefined;
   private readonly tree: DiskTree;

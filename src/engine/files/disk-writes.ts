@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { CrewfoldError, codeOf } from '../errors.ts';
 import { type Content, hashOf } from './content.ts';
+import { flushFolders } from './disk-creation.ts';
 import { diskError } from './disk-errors.ts';
 import { type DiskTree, ifPresent, lstatIfPresent, type OpenFile, stagedNameIn } from './disk-tree.ts';
 import { exchange, isStill } from './exchange.ts';
@@ -58,13 +59,9 @@ export class DiskWrites {
   }
 
   async flush(): Promise<void> {
-    // Windows cannot open a folder, and journals renames by itself.
-    const folders = WINDOWS ? [] : [...this.unflushedFolders];
+    const folders = [...this.unflushedFolders];
     this.unflushedFolders.clear();
-    for (const folder of folders) {
-      const fd = ifPresent(() => fs.openSync(this.tree.locate(folder), 'r'));
-      if (fd !== undefined) await fsync(fd).finally(() => fs.closeSync(fd));
-    }
+    await flushFolders(this.tree, folders);
   }
 
   close(): void {

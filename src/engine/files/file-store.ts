@@ -50,10 +50,19 @@ export interface Watch {
   close(): Promise<void>;
 }
 
+/** Quick creation, for a caller that holds a durable copy of every file. */
+export interface BulkCreation {
+  /** Returns the paths that it made. It replaces nothing, and leaves out what it has any trouble with. */
+  create(files: ReadonlyMap<string, Content>): string[];
+  /** Until this resolves, a loss of power may leave such a file missing, cut off or filled with zeros. */
+  flush(paths: string[]): Promise<void>;
+}
+
 /** A tree of files. No method follows a link or leaves the tree. The root is `''`. */
 export interface FileStore {
   /** Without them, large files are left out, and nothing travels in chunks. */
   readonly blobs?: Blobs | undefined;
+  readonly bulk?: BulkCreation;
   /** Resolves when no large file is being read. */
   idle?(): Promise<void>;
   /** `undefined` for the root means that the whole tree is gone or was replaced. */

@@ -4,9 +4,12 @@ import { MAX_PATH_DEPTH } from '../limits.ts';
 // Every spelling under which Windows or macOS would open `.git`.
 const GIT_FOLDER = /^(\.git|git~1)[. ]*(:.*)?$/i;
 const IGNORED_BY_MACOS = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
+/** Most paths are like this, and need no closer look. */
+const PLAIN = /^\w[\w .-]*(?:\/\w[\w .-]*){0,8}$/;
 
 /** Why `path` cannot name a file in the folder, if it cannot. Paths are relative, with `/` between names. */
 export function pathFault(path: string): string | undefined {
+  if (PLAIN.test(path)) return undefined;
   const names = path.split('/');
   if (path === '') return 'it is empty';
   if (names[0] === '' || names.includes('..')) return 'it leads out of the folder';

@@ -25,7 +25,12 @@ export function decodeWithin(bytes: Uint8Array, limits: { values: number; depth:
     left -= length;
     if (left < 0 || depth > limits.depth) throw new RangeError('Too many values, or nested too deep.');
     if (tag === ARRAY) return Array.from({ length }, () => read(depth + 1));
-    return Object.fromEntries(Array.from({ length }, () => [readVarString(decoder), read(depth + 1)]));
+    const fields: Record<string, unknown> = {};
+    for (let count = 0; count < length; count++) {
+      const [key, value] = [readVarString(decoder), read(depth + 1)];
+      if (key !== '__proto__') fields[key] = value;
+    }
+    return fields;
   };
   return read(1);
 }

@@ -1,9 +1,10 @@
-import type { Change, ChangeQueue, FileChange, Follower } from '../changes/change.ts';
+import { bulkIn, type Change, type ChangeQueue, type FileChange, type Follower } from '../changes/change.ts';
 import type { Diagnostic, Problem } from '../diagnostic.ts';
 import { CrewfoldError } from '../errors.ts';
 import type { Content } from '../files/content.ts';
 import type { Cache } from '../state/cache.ts';
 import type { StateBatch, StateStore } from '../state/state-store.ts';
+import { Backlog } from './backlog.ts';
 import type { Collection, ItemOf } from './collection.ts';
 import { type Claim, type CollectionView, ItemTable } from './collection-view.ts';
 import { type Entry, inOrder } from './entry.ts';
@@ -25,7 +26,7 @@ export type Collections = Readonly<Record<string, Collection>>;
 
 export interface ViewsOptions<C extends Collections> {
   collections: C;
-  queue: Pick<ChangeQueue, 'files' | 'contents' | 'addFollower'>;
+  queue: Pick<ChangeQueue, 'files' | 'contents' | 'addFollower' | 'between'>;
   state: StateStore;
   cache: Cache;
   earlierVersions?: EarlierVersions | undefined;
@@ -43,7 +44,6 @@ interface Update {
 }
 
 const CACHE_NAME = 'views';
-const CHUNK = 200;
 
 /** Collections, search, links and diagnostics, derived from the files. They never write to the folder. */
 export class Views<C extends Collections = Collections> implements Follower {
@@ -51,6 +51,7 @@ export class Views<C extends Collections = Collections> implements Follower {
   private readonly subscribers = new Subscribers();
   private readonly tables: ItemTable[];
   private readonly graph: LinkGraph;
+  private readonly backlog: Backlog;
   private readonly fingerprint: string;
   private finder: FolderSearch;
   private isCached = true;
@@ -64,6 +65,7 @@ export class Views<C extends Collections = Collections> implements Follower {
       ([name, one]) => new ItemTable(name, one, this.subscribers),
     );
     this.graph = new LinkGraph(this.entries, queue);
+    this.backlog = new Backlog(queue, (path, content) => this.takeUp(path, content));
     this.fingerprint = fingerprintOf(collections, build);
     this.finder = this.newFinder();
   }
@@ -131,6 +133,11 @@ export class Views<C extends Collections = Collections> implements Follower {
     return table ? readItem(table.collection, path, bytes).problems : [];
   }
 
+  /** Many files that come from another device at once show only after this, or when no more come. */
+  settle(): Promise<void> {
+    return this.backlog.clear();
+  }
+
   /** Writes nothing if the cache is current. */
   async saveCache(): Promise<void> {
     if (this.isCached) return;
@@ -141,9 +148,11 @@ export class Views<C extends Collections = Collections> implements Follower {
 
   async follow(change: Change, batch: StateBatch): Promise<void> {
     const updates: Update[] = [];
+    const later = bulkIn(change);
+    if (later.size > 0) batch.onStored(() => this.backlog.add(later.keys()));
     for (const file of change.files) {
       const { path, after } = file;
-      if (after?.hash === this.entries.get(path)?.hash) continue;
+      if (later.has(path) || after?.hash === this.entries.get(path)?.hash) continue;
       const update = after ? await this.read(path, after, () => this.bytesBefore(file, change)) : { path };
       this.lastGood.keep(path, update.goodBytes, batch);
       updates.push(update);
@@ -167,13 +176,17 @@ export class Views<C extends Collections = Collections> implements Follower {
       for (const entry of reusable) this.apply({ path: entry.path, entry });
       this.isCached = stale.every(isCurrent) && reusable.length + stale.length === queue.files.size;
     }
-    const unread = [...queue.files.keys()].filter((path) => !this.entries.has(path));
-    for (let start = 0; start < unread.length; start += CHUNK) {
-      const paths = unread.slice(start, start + CHUNK);
-      for (const [index, content] of (await queue.contents(paths)).entries()) {
-        if (content) this.apply(await this.read(paths[index] as string, content));
-      }
-    }
+    this.backlog.add([...queue.files.keys()].filter((path) => !this.entries.has(path)));
+    const { isCached } = this;
+    await this.backlog.clear();
+    this.isCached = isCached;
+  }
+
+  private async takeUp(path: string, content: Content): Promise<void> {
+    if (this.entries.has(path)) return;
+    const event = this.apply(await this.read(path, content));
+    this.isCached = false;
+    if (event) this.subscribers.tell([event]);
   }
 
   /** Reads one file of each collection again, to catch a change of rules that the fingerprint cannot see. */

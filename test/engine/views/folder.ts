@@ -36,6 +36,10 @@ export class Folder {
     return paths.map((path) => this.files.get(path));
   }
 
+  async between<T>(work: () => T | Promise<T>): Promise<T> {
+    return work();
+  }
+
   addFollower(follower: Follower): void {
     this.followers.push(follower);
   }
