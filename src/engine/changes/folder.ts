@@ -47,7 +47,7 @@ export class Folder implements ChangeQueue {
     private readonly options: FolderOptions,
     private readonly ledger: Ledger,
   ) {
-    this.survey = new Survey(options.store);
+    this.survey = new Survey(options.store, ledger.files);
     this.intake = new Intake(options.store, this.survey, ledger);
     this.recent = new RecentWrites(options.now ?? Date.now);
     this.writeBack = new WriteBack(options.store, ledger, this.recent, {

@@ -40,6 +40,7 @@ export interface DiskStoreOptions {
 /** The disk side of the file port. Small calls are synchronous, which is several times quicker. */
 export class DiskStore implements FileStore {
   readonly blobs: DiskBlobs | undefined;
+  readonly lacksModes: boolean = process.platform === 'win32';
   readonly bulk: BulkCreation = {
     create: (files) => createUnflushed(this.tree, files),
     flush: (paths) => explained('flush', this.tree.root, () => flushCreated(this.tree, paths)),

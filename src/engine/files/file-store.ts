@@ -62,6 +62,8 @@ export interface BulkCreation {
 export interface FileStore {
   /** Without them, large files are left out, and nothing travels in chunks. */
   readonly blobs?: Blobs | undefined;
+  /** Files here have no executable bit, as on Windows. */
+  readonly lacksModes?: boolean;
   readonly bulk?: BulkCreation;
   /** Resolves when no large file is being read. */
   idle?(): Promise<void>;

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../diagnostic.ts';
 import { codeOf, messageOf } from '../errors.ts';
+import type { Version } from './content.ts';
 import type { Entry, FileStore, StoredFile } from './file-store.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 import { foldersAbove, isWithin, pathFault, pathIn } from './paths.ts';
@@ -15,7 +16,10 @@ export class Survey {
   readonly rules = new IgnoreRules();
   private readonly obstacles = new Map<string, Diagnostic>();
 
-  constructor(private readonly store: FileStore) {}
+  constructor(
+    private readonly store: FileStore,
+    private readonly known: ReadonlyMap<string, Version>,
+  ) {}
 
   diagnostics(): Diagnostic[] {
     return [...this.obstacles.values()];
@@ -38,7 +42,7 @@ export class Survey {
     this.obstacles.delete(path);
     try {
       const entry = await this.store.stat(path);
-      if (entry?.kind === 'file') return await this.store.read(path);
+      if (entry?.kind === 'file') return this.withMode(path, await this.store.read(path));
       return entry && this.obstructs(path, entry) ? 'left-out' : undefined;
     } catch (error) {
       if (codeOf(error) === 'still-reading') return 'not-yet';
@@ -78,6 +82,12 @@ export class Survey {
       if (entry.kind === 'folder') await this.descend(path, found);
       else found.set(path, entry.stamp);
     }
+  }
+
+  /** A disk that cannot hold the executable bit does not take it away either. */
+  private withMode(path: string, file: StoredFile | undefined): StoredFile | undefined {
+    if (!file || !this.store.lacksModes) return file;
+    return { ...file, executable: this.known.get(path)?.executable ?? false };
   }
 
   private excludes(path: string): boolean {

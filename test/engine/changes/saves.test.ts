@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { contentOf } from '../../../src/engine/files/content.ts';
+import { DiskStore } from '../../../src/engine/files/disk-store.ts';
 import { MAX_FILE_BYTES } from '../../../src/engine/limits.ts';
 import { openQueue } from '../../support/queue.ts';
 import { tempFolder, writeFiles } from '../../support/temp.ts';
@@ -126,4 +128,17 @@ test('a folder that vanishes deletes nothing', async () => {
   await queue.settle();
   expect(await known()).toEqual(START);
   expect(queue.diagnostics()).toMatchObject([{ code: 'folder-gone' }]);
+});
+
+test('a save on a disk without the executable bit does not take it away', async () => {
+  const root = tempFolder();
+  const store = Object.assign(new DiskStore(root), { lacksModes: true });
+  const { queue, at } = await openQueue(root, { store });
+  await queue.change({ author: { name: 'user' } }, (draft) =>
+    draft.write('run.sh', 'a\n', { executable: true }),
+  );
+  fs.chmodSync(at('run.sh'), 0o644);
+  fs.writeFileSync(at('run.sh'), 'b\n');
+  await queue.rescan();
+  expect(queue.files.get('run.sh')).toMatchObject({ hash: contentOf('b\n').hash, executable: true });
 });
