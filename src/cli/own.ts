@@ -45,8 +45,8 @@ export async function performHere(
     const call = { caller: { kind: 'owner' }, signal: owner.signal, emit, fresh: true } as const;
     return { result: await owner.perform(action, input, call) };
   } finally {
-    if (emit) await (await owner.hub()).team.settle();
-    await owner.close().finally(stopListening);
+    const settled = emit ? owner.hub().then(({ team }) => team.queue.settle()) : Promise.resolve();
+    await settled.finally(() => owner.close()).finally(stopListening);
   }
 }
 

@@ -105,7 +105,9 @@ export async function openFolder<C extends Record<string, Collection>>(
       check: () => [...queue.diagnostics(), ...views.diagnostics()].sort(byPlace),
       async close() {
         if (watch) await queue.settle();
-        await views.settle().finally(close);
+        // What cannot be read now is left out of the cache, and read at the next start.
+        await views.settle().catch(() => {});
+        await close();
         await views.saveCache();
       },
     };

@@ -65,6 +65,12 @@ export class HostLink {
     return untracked.size + tracked.filter((file) => !this.tracking.isLeftOut(file)).length;
   }
 
+  /** Whether the host has told of changes that have not arrived. */
+  get isBehind(): boolean {
+    const { epoch, cursor, latest } = this.tracking.position;
+    return epoch === undefined || cursor < latest;
+  }
+
   diagnostics(): Diagnostic[] {
     return this.session?.diagnostics() ?? [];
   }

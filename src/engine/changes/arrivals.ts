@@ -1,35 +1,51 @@
 import type { Content } from '../files/content.ts';
 import type { FileStore } from '../files/file-store.ts';
+import { StateBatch, type StateStore } from '../state/state-store.ts';
 import { bulkIn, type Change } from './change.ts';
 import type { Ledger } from './ledger.ts';
 
+const UNFLUSHED = 'folder/unflushed/';
 const QUIET_MS = 500;
-const MAX_UNFLUSHED = 50_000;
+const MAX_WAITING = 100;
+/** The moment of a boot is worked out from the clock, which drifts. */
+const SAME_BOOT_MS = 5000;
 
-interface Listener {
-  between(work: () => Promise<void>): Promise<void>;
-  failed(error: unknown): void;
+interface Unflushed {
+  paths: string[];
+  bootedAt: number;
 }
 
 /**
  * Many new files from another device, as in a first sync. The ledger's one flushed write is their journal, so
- * they appear at once and are flushed when no more come. Until then their debts stay stored.
+ * they appear at once and are flushed when no more come. If the power fails before that, they are owed again.
  */
 export class Arrivals {
-  private unflushed: string[] = [];
+  private readonly waiting = new Map<string, Unflushed>();
   private timer: ReturnType<typeof setTimeout> | undefined;
   private flushing = Promise.resolve();
 
   constructor(
     private readonly store: FileStore,
+    private readonly state: StateStore,
     private readonly ledger: Ledger,
-    private readonly listener: Listener,
+    private readonly failed: (error: unknown) => void,
   ) {}
 
-  /** A killed process may have left files that look whole and are not flushed. A scan would clear their debts. */
-  async flushOwed(): Promise<void> {
-    const owed = [...this.ledger.debts].flatMap(([path, { base }]) => (base ? [] : [path]));
-    if (owed.length > 0) await this.store.bulk?.flush(owed).catch(this.listener.failed);
+  /** Call before the first scan, which would take what a loss of power has damaged for edits. */
+  async recover(): Promise<void> {
+    const { bulk } = this.store;
+    const batch = new StateBatch();
+    // A killed process may have made files that it still owes, and a scan would take them as paid.
+    const made = [...this.ledger.debts].flatMap(([path, { base }]) => (base ? [] : [path]));
+    for (const [key, { paths, bootedAt }] of await this.state.entries<Unflushed>(UNFLUSHED)) {
+      if (!bulk || Math.abs(bulk.bootedAt() - bootedAt) > SAME_BOOT_MS) this.ledger.doubt(paths, batch);
+      made.push(...paths);
+      batch.delete(UNFLUSHED + key);
+    }
+    if (made.length > 0)
+      await Promise.resolve(bulk?.flush(made))
+        .then(() => batch.store(this.state))
+        .catch(this.failed);
   }
 
   /** The files of a change that go this way. */
@@ -40,27 +56,33 @@ export class Arrivals {
   }
 
   /** For files that the ledger already holds. What cannot be made stays owed. */
-  create(files: ReadonlyMap<string, Content>): void {
-    if (files.size === 0) return;
-    for (const path of this.store.bulk?.create(files) ?? []) {
-      this.ledger.debts.delete(path);
-      this.unflushed.push(path);
-    }
+  async create(files: ReadonlyMap<string, Content>): Promise<void> {
+    const { bulk } = this.store;
+    if (!bulk || files.size === 0) return;
+    const [key, batch] = [UNFLUSHED + crypto.randomUUID(), new StateBatch()];
+    const unflushed = { paths: bulk.create(files), bootedAt: bulk.bootedAt() };
+    this.waiting.set(key, unflushed);
+    batch.put(key, unflushed);
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.flush(), this.unflushed.length < MAX_UNFLUSHED ? QUIET_MS : 0);
+    this.timer = setTimeout(() => this.flush(), this.waiting.size < MAX_WAITING ? QUIET_MS : 0);
+    await this.ledger.settle(unflushed.paths, batch);
   }
 
-  /** Must not be awaited inside the queue. After a failure the debts stay, and the next start checks the files. */
+  /** After a failure, as when the disk was pulled out, the next start checks the files as after a loss of power. */
   flush(): Promise<void> {
     clearTimeout(this.timer);
-    const paths = this.unflushed.splice(0);
-    if (paths.length === 0) return this.flushing;
+    const due = [...this.waiting];
+    this.waiting.clear();
+    if (due.length === 0) return this.flushing;
+    const leave = (record: (unflushed: Unflushed) => Unflushed | undefined) =>
+      this.state.write(new Map(due.map(([key, unflushed]) => [key, record(unflushed)])));
     this.flushing = this.flushing
-      .then(() => this.store.bulk?.flush(paths))
-      .then(() =>
-        this.listener.between(() => this.ledger.settle(paths.filter((at) => !this.ledger.debts.has(at)))),
+      .then(() => this.store.bulk?.flush(due.flatMap(([, { paths }]) => paths)))
+      .then(
+        () => leave(() => undefined),
+        (error) => leave(({ paths }) => ({ paths, bootedAt: 0 })).then(() => this.failed(error)),
       )
-      .catch(this.listener.failed);
+      .catch(this.failed);
     return this.flushing;
   }
 }

@@ -51,13 +51,11 @@ export class Folder implements ChangeQueue {
     this.intake = new Intake(options.store, this.survey, ledger);
     this.recent = new RecentWrites(options.now ?? Date.now);
     this.writeBack = new WriteBack(options.store, ledger, this.recent, {
+      lacksRoom: () => this.watching.rescanSoon(),
       raced: (path) => this.intake.suspect([path]),
       lateWrite: (path, before, after) => this.takeInLate({ path, before, after }),
     });
-    this.arrivals = new Arrivals(options.store, ledger, {
-      between: (work) => this.between(work),
-      failed: (error) => this.report(error),
-    });
+    this.arrivals = new Arrivals(options.store, options.state, ledger, (error) => this.report(error));
     this.watching = new Watching(options.store, this.survey.rules, this.intake, {
       pass: () => this.between(() => this.pass()),
       rescan: () => this.rescan(),
@@ -68,12 +66,17 @@ export class Folder implements ChangeQueue {
   /** Add followers, and then call `rescan` or `watch`. */
   static async open(options: FolderOptions): Promise<Folder> {
     const folder = new Folder(options, await Ledger.open(options.state));
-    await folder.arrivals.flushOwed();
+    await folder.arrivals.recover();
     return folder;
   }
 
   get files(): ReadonlyMap<string, Version> {
     return this.ledger.files;
+  }
+
+  /** The files that are stored in device state, and have yet to be written in the folder. */
+  get unwritten(): string[] {
+    return [...this.ledger.debts.keys()];
   }
 
   get blobs(): Blobs | undefined {
@@ -196,7 +199,7 @@ export class Folder implements ChangeQueue {
     }
     // The change is stored, so from here on a failure only delays it.
     try {
-      this.arrivals.create(arriving);
+      await this.arrivals.create(arriving).catch((error) => this.report(error));
       await this.writeBack.apply(staged, cause);
       await this.writeBack.pay([...arriving.keys()]);
       if (files.some(({ path }) => path.endsWith('.gitignore'))) this.intake.hint('');

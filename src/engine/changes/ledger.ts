@@ -91,14 +91,21 @@ export class Ledger {
   }
 
   /** The disk has caught up on these paths. */
-  async settle(paths: string[]): Promise<void> {
-    const batch = new StateBatch();
+  async settle(paths: string[], batch = new StateBatch()): Promise<void> {
     for (const path of paths) {
       // At once: even if the batch fails, the next save is based on what was written.
       this.debts.delete(path);
       batch.delete(DEBT + path);
     }
     await batch.store(this.state);
+  }
+
+  /** These files were made, but may not have reached the disk. */
+  doubt(paths: string[], batch: StateBatch): void {
+    for (const path of paths.filter((path) => this.files.has(path) && !this.debts.has(path))) {
+      this.debts.set(path, { mayBePaid: true });
+      batch.put(DEBT + path, {});
+    }
   }
 
   private setDebt(path: string, debt: Debt | undefined, batch: StateBatch): void {

@@ -4,6 +4,7 @@ import type { IgnoreRules } from '../files/ignore-rules.ts';
 import { HALF_SAVE_MS, type Intake } from './intake.ts';
 
 const RETRY_MS = 1000;
+const SOON_MS = 3000;
 const RESCAN_EVERY_MS = 60_000;
 /** The system drops events when its queue overflows, and does not say so. */
 const BURST_HINTS = 1000;
@@ -69,6 +70,10 @@ export class Watching {
   /** Starts taking in whatever is pending. */
   wake(): void {
     if (this.watch && !this.passing && (this.intake.backlog > 0 || this.intake.isWaiting)) void this.run();
+  }
+
+  rescanSoon(): void {
+    this.rescanIn(SOON_MS);
   }
 
   async stop(): Promise<void> {

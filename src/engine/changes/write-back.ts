@@ -15,6 +15,8 @@ export type Staged = Map<string, { content: Content | undefined; write: StagedWr
 export interface WriteBackListener {
   /** A save got there first, so the path has to be taken in, and written, again. */
   raced(path: string): void;
+  /** The disk is full, so what is owed should be tried again before long. */
+  lacksRoom(): void;
   lateWrite(path: string, before: Uint8Array, after: Uint8Array): Promise<void>;
 }
 
@@ -100,6 +102,7 @@ export class WriteBack {
   }
 
   private fail(path: string, error: unknown): void {
+    if (codeOf(error) === 'disk-full') this.listener.lacksRoom();
     const message = `${messageOf(error)} The new version is kept, and is written as soon as it can be.`;
     this.failures.set(path, {
       path,

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { promisify } from 'node:util';
+import { CrewfoldError } from '../errors.ts';
 import type { Content } from './content.ts';
 import { type DiskTree, ifPresent } from './disk-tree.ts';
 import { foldersAbove, parentOf } from './paths.ts';
@@ -50,6 +51,7 @@ export async function flushCreated(tree: DiskTree, paths: string[]): Promise<voi
   };
   await Promise.all(Array.from({ length: FLUSHED_AT_ONCE }, flushSome));
   await flushFolders(tree, new Set(['', ...paths.flatMap(foldersAbove)]));
+  if (!tree.stat('')) throw new CrewfoldError('unavailable', 'folder-gone', `${tree.root} is gone.`);
 }
 
 export async function flushFolders(tree: DiskTree, folders: Iterable<string>): Promise<void> {

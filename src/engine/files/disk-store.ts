@@ -1,4 +1,5 @@
 import { closeSync, readdirSync, rmSync, type Stats } from 'node:fs';
+import { uptime } from 'node:os';
 import { sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { CrewfoldError } from '../errors.ts';
@@ -44,6 +45,7 @@ export class DiskStore implements FileStore {
   readonly bulk: BulkCreation = {
     create: (files) => createUnflushed(this.tree, files),
     flush: (paths) => explained('flush', this.tree.root, () => flushCreated(this.tree, paths)),
+    bootedAt: () => Date.now() - uptime() * 1000,
   };
   private readonly large: LargeFiles | undefined;
   private readonly names: KeptNames | undefined;

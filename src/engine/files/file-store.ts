@@ -56,6 +56,8 @@ export interface BulkCreation {
   create(files: ReadonlyMap<string, Content>): string[];
   /** Until this resolves, a loss of power may leave such a file missing, cut off or filled with zeros. */
   flush(paths: string[]): Promise<void>;
+  /** When the system started. Until it starts again, what is not flushed is safe in its memory. */
+  bootedAt(): number;
 }
 
 /** A tree of files. No method follows a link or leaves the tree. The root is `''`. */

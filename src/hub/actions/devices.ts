@@ -66,11 +66,16 @@ async function statusOf(hub: Hub, { owner }: Call): Promise<z.input<typeof Statu
   };
 }
 
-function problemOf({ device, idleReason, link, team }: Hub): string | undefined {
+function problemOf({ device, idleReason, link, team, options }: Hub): string | undefined {
   const wholeFolder = team.queue.diagnostics().find(({ path }) => path === '.')?.message;
-  const stuck = link?.diagnostics().length
-    ? 'Some files cannot be synced; `crewfold check` says why.'
-    : undefined;
+  const isStuck =
+    link?.diagnostics().length || team.queue.diagnostics().some(({ code }) => code === 'disk-full');
+  const isCutShort = options.mode !== 'serve' && (link?.isBehind || team.queue.unwritten.length > 0);
+  const stuck = isStuck
+    ? 'Some files cannot be synced or written; `crewfold check` says why.'
+    : isCutShort
+      ? 'Some files have yet to arrive or to be written; `crewfold serve` goes on with that.'
+      : undefined;
   return wholeFolder ?? idleReason ?? link?.problem ?? stuck ?? team.history?.problem ?? device.listenProblem;
 }
 

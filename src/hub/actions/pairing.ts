@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { DEFAULT_PORT, originAt } from '../../device/advert.ts';
 import { remoteAddress } from '../../device/reach.ts';
 import { admit, invite } from '../../device/tokens.ts';
-import { CrewfoldError, codeOf } from '../../engine/errors.ts';
+import { CrewfoldError, codeOf, messageOf } from '../../engine/errors.ts';
 import { giveUpSettings } from '../../team/setup/set-up.ts';
 import { callApi, type Endpoint } from '../api-client.ts';
 import type { Hub } from '../hub.ts';
@@ -106,10 +106,28 @@ export async function joinByLink(
   const hasPast = ((await hub.team.history?.log({ limit: 3 }))?.length ?? 0) > 2;
   if (!hub.link && !hasPast && !hadReplicas) await giveUpSettings(hub.team);
   const { link, team } = await owner.reopen();
-  await link?.sync(signal, (filesLeft) => emit?.({ type: 'progress', filesLeft }));
-  const unsynced = (link?.diagnostics() ?? []).map(({ path, message }) => `${path}: ${message}`);
+  await link
+    ?.sync(signal, (filesLeft) => emit?.({ type: 'progress', filesLeft }))
+    .catch((error) => {
+      throw unfinished(signal.aborted ? 'It was stopped.' : messageOf(error));
+    });
+  const unwritten = new Set(team.queue.unwritten);
+  const problems = [
+    ...(link?.diagnostics() ?? []),
+    ...team.queue.diagnostics().filter(({ path }) => unwritten.has(path)),
+  ];
+  const lacksRoom = problems.find(({ message }) => /\bis full\b/.test(message));
+  if (lacksRoom) throw unfinished(lacksRoom.message);
+  const unsynced = problems.map(({ path, message }) => `${path}: ${message}`);
   return { role: 'replica' as const, host: origin, files: team.queue.files.size, unsynced };
 }
+
+const unfinished = (cause: string) =>
+  new CrewfoldError(
+    'failed',
+    'sync-unfinished',
+    `Paired, but the first sync is not done. ${cause} \`crewfold serve\` goes on with it.`,
+  );
 
 /** The fragment has the code, and after a dot the fingerprint of a certificate to pin. */
 function readLink(text: string): Endpoint {

@@ -19,12 +19,13 @@ const writeAll = (draft: Draft) => {
 };
 
 /** The files have arrived, and the device has died before flushing them. */
-async function cutOff() {
+async function cutOff({ reboots } = { reboots: true }) {
   const [root, state] = [tempFolder(), new MemoryState()];
   const store = new DiskStore(root);
-  vi.spyOn(store.bulk, 'flush').mockRejectedValue(new Error('no power'));
-  const { queue, at } = await openQueue(root, { store, state });
+  if (reboots) vi.spyOn(store.bulk, 'bootedAt').mockReturnValue(1);
+  const { queue, at, state: lost } = await openQueue(root, { store });
   await queue.change(REMOTE, writeAll);
+  await state.write(new Map(await lost.entries('')));
   await queue.close();
   return { root, state, at };
 }
@@ -51,11 +52,21 @@ test('an edit made after such a crash is kept', async () => {
   expect(await known()).toMatchObject({ 'notes/0/0.md': longer, 'notes/1/1.md': shorter });
 });
 
-test('once the files are flushed, emptying or deleting one is an edit', async () => {
+async function flushedBeforeReboot() {
   const root = tempFolder();
-  const { queue, state, at } = await openQueue(root);
+  const store = new DiskStore(root);
+  vi.spyOn(store.bulk, 'bootedAt').mockReturnValue(1);
+  const { queue, state, at } = await openQueue(root, { store });
   await queue.change(REMOTE, writeAll);
   await queue.close();
+  return { root, state, at };
+}
+
+test.each([
+  ['they were flushed', flushedBeforeReboot],
+  ['only the process died', () => cutOff({ reboots: false })],
+])('if %s, emptying or deleting one is an edit', async (_, arrive) => {
+  const { root, state, at } = await arrive();
   rmSync(at('notes/0/0.md'));
   truncateSync(at('notes/1/1.md'), 0);
   const next = await openQueue(root, { state });
