@@ -8,6 +8,11 @@ export interface Row extends Entry {
   seen?: Record<string, number>;
   /** The starts of the hashes that the file had before, oldest first. */
   past?: string[];
+  /**
+   * For each device, the path at which a new file of its own was merged into this one. If this one had been renamed
+   * there, the device may still hold it under its old name too.
+   */
+  absorbed?: Record<string, string>;
 }
 
 const ROW = 'host/row/';

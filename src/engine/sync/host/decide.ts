@@ -22,6 +22,8 @@ interface Outcome extends Partial<Combined> {
 /** Decides what a replica's batches make of the host's files. Yjs carries edits; this is where they merge. */
 export class Decision {
   readonly verdicts = new Map<Batch, Verdict>();
+  /** The ids and paths of the files that have taken in a new one, with no note to keep its words. */
+  private readonly absorbed = new Map<string, string>();
 
   constructor(
     private readonly queue: ChangeQueue,
@@ -71,18 +73,26 @@ export class Decision {
     for (const [{ id, seq }, verdict] of this.verdicts) {
       if (verdict !== 'resend') revision.acknowledge(id, this.author.device, seq);
     }
+    for (const { batch, source } of outcomes) {
+      const knowsName = source && batch.base?.path === source.path;
+      if (knowsName) revision.markAbsorbed(batch.id, this.author.device, undefined);
+    }
+    for (const [id, path] of this.absorbed) revision.markAbsorbed(id, this.author.device, path);
   }
 
   private async outcomeOf(batch: Batch): Promise<Outcome | undefined> {
     const row = this.catalog.get(batch.id);
     const live = row?.file;
-    if (batch.hash && !sameDoc(batch.onto, live)) return undefined;
+    const absorbedAt = row?.absorbed?.[this.author.device];
+    if (batch.hash && (absorbedAt || !sameDoc(batch.onto, live))) return undefined;
     const { base, file } = batch.hash && live ? { base: live, file: { ...live, hash: batch.hash } } : batch;
     const current = live && (await this.draft.read(live.path));
     const source = live && current && { path: live.path, content: current };
+    // The replica has two files where the host has one, and what it takes out of one is still in the other.
+    const isTwin = absorbedAt && base && base.path !== absorbedAt && base.path !== source?.path;
     if (!file) {
-      const editedSince = source && source.content.hash !== base?.hash;
-      return editedSince ? { batch, source, target: source.path, content: current } : { batch, source };
+      const stays = source && (isTwin || source.content.hash !== base?.hash);
+      return stays ? { batch, source, target: source.path, content: current } : { batch, source };
     }
     const inDoubt = batch.doubt && base && base.hash !== current?.hash && !this.holds(base.hash);
     const unchanged = file.hash === base?.hash && file.path === base.path;
@@ -103,13 +113,14 @@ export class Decision {
     if ((file.hash === base.hash && !inDoubt) || file.hash === ours.hash) return outcome(ours);
     // A replica whose state went back in time takes what it was sent for an edit of its own.
     if (row && cameThrough(row, base.hash, file.hash)) return outcome(ours);
-    if (batch.update && sameDoc(batch.onto, live)) {
+    if (batch.update && !isTwin && sameDoc(batch.onto, live)) {
       const doc = await this.catalog.docs.take(batch.id, live, ours);
       const content = doc?.apply(batch.update, file.hash);
       return doc && content && { ...outcome(content), applied: { doc, update: batch.update } };
     }
     const theirs = given(batch.bytes, file);
-    const earlier = ours.hash === base.hash ? ours : inDoubt ? undefined : given(batch.baseBytes, base);
+    const known = ours.hash === base.hash ? ours : given(batch.baseBytes, base);
+    const earlier = isTwin || inDoubt ? undefined : known;
     if (!theirs || !(earlier || batch.whole)) return undefined;
     const loser = { content: theirs, author: this.author };
     const { content, notes } = earlier
@@ -140,6 +151,7 @@ export class Decision {
       const merged = combineWithoutBase(target, occupant, { content, author: this.author });
       await write(occupantId, target, occupant, merged.content);
       notes = merged.notes;
+      if (notes.size === 0) this.absorbed.set(occupantId, target);
     } else {
       const path = source?.path === target ? target : await this.freePath(target);
       await write(batch.id, path, source?.content, content, source?.path === path ? undefined : source?.path);

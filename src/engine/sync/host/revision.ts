@@ -92,6 +92,14 @@ export class Revision {
     this.changed.set(id, { row: { ...row, seen: { ...row.seen, [device]: seq } }, payload });
   }
 
+  /** Sets or clears a device's entry in `absorbed`, on a row that this change writes. */
+  markAbsorbed(id: string, device: string, path: string | undefined): void {
+    const written = this.changed.get(id);
+    if (!written || written.row.absorbed?.[device] === path) return;
+    const { [device]: _, ...others } = written.row.absorbed ?? {};
+    written.row = { ...written.row, absorbed: path === undefined ? others : { ...others, [device]: path } };
+  }
+
   /** Adds the rows to the batch. The news may be sent once that is stored. */
   finish(): News[] {
     if (this.catalog.rev !== this.start)
@@ -107,7 +115,7 @@ export class Revision {
   private set(row: Row, payload: Payload): void {
     const old = this.catalog.get(row.id);
     const past = old && row.file && pastAfter(old, row.file.hash);
-    this.changed.set(row.id, { row: { ...row, seen: old?.seen, past }, payload });
+    this.changed.set(row.id, { row: { ...row, seen: old?.seen, past, absorbed: old?.absorbed }, payload });
   }
 
   private async edit(
