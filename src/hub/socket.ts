@@ -25,9 +25,22 @@ const LIMITS: SocketLimits = {
   messagesPerBeat: 30_000,
 };
 
-export function linkOver(socket: WebSocket): Link {
+/** Room for the largest burst, which is a whole catalog, at several hundred thousand files. */
+const MAX_UNSENT_BYTES = 128 * 1024 * 1024;
+/** About what it takes to queue a message, however short it is. */
+const BYTES_PER_SEND = 1024;
+
+/** Ends the connection of a peer that leaves too much unread. It loses nothing: the next goes on from its cursor. */
+export function linkOver(socket: WebSocket, maxUnsentBytes = MAX_UNSENT_BYTES): Link {
+  let unsent = 0;
   return {
-    send: (bytes) => new Promise((resolve) => socket.send(bytes, () => resolve())),
+    async send(bytes) {
+      if (unsent > maxUnsentBytes) return socket.terminate();
+      const weight = bytes.length + BYTES_PER_SEND;
+      unsent += weight;
+      await new Promise((resolve) => socket.send(bytes, resolve));
+      unsent -= weight;
+    },
     close() {
       // The peer's answer must be read, however far behind the session is.
       socket.resume();

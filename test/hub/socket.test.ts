@@ -3,7 +3,7 @@ import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
 import { retryDelay } from '../../src/hub/back-off.ts';
-import { feed, type SocketLimits } from '../../src/hub/socket.ts';
+import { feed, linkOver, type SocketLimits } from '../../src/hub/socket.ts';
 
 async function connected(limits: Partial<SocketLimits>, handle = async () => {}, autoPong = true) {
   const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
@@ -55,6 +55,17 @@ test('a flood is closed with its reason, and none of the excess is handled', asy
   const [code, reason] = await once(peer, 'close');
   expect([code, String(reason)]).toEqual([1008, 'More than 10 messages were sent in 15 seconds.']);
   expect(seen.messages).toBe(10);
+});
+
+test('a peer that never reads is disconnected, and one that reads can be sent any amount', async () => {
+  const { peer, socket, seen } = await connected({});
+  const link = linkOver(socket, 1024 * 1024);
+  const message = new Uint8Array(256 * 1024);
+  for (let n = 0; n < 20; n++) await link.send(message);
+  expect(socket.readyState).toBe(socket.OPEN);
+  peer.pause();
+  await Promise.all(Array.from({ length: 400 }, () => link.send(message)));
+  await expect.poll(() => seen.closed).toBe(true);
 });
 
 test('the wait before reconnecting doubles up to five seconds, and chance takes off up to half', () => {
