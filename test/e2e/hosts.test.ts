@@ -99,6 +99,25 @@ test('a clone takes over, and the old host and a laptop with unsent edits are pa
   expect(next.git('log', '--all', '-p')).not.toMatch(new RegExp(`hush-hush|${token}`));
 });
 
+test('a line that a laptop had synced with the old host alone merges on the new one', async () => {
+  const old = await newTeam({ 'list.md': 'Milk.\n' });
+  const hub = await old.serve();
+  const laptop = await old.joinedBy();
+  const next = new TestDevice({});
+  next.git('clone', '--quiet', old.root, '.');
+  laptop.write({ 'list.md': 'Milk.\nBread.\n' });
+  const running = await laptop.serve();
+  await expect.poll(() => old.read('list.md')).toContain('Bread');
+  await expect.poll(async () => (await laptop.json('status')).unsent).toBe(0);
+  await Promise.all([running.stop(), hub.stop()]);
+  await next.json('host', 'take');
+  next.write({ 'list.md': 'Milk.\nEggs.\n' });
+  await next.serve();
+  await next.joinedBy(laptop);
+  expect(next.read('list.md')).toBe('Milk.\nEggs.\nBread.\n');
+  expect(await next.json('list', 'inbox')).toEqual([]);
+});
+
 test('a host does not step down for its own term or a lower one', async () => {
   const host = await newTeam();
   await host.serve();

@@ -73,6 +73,8 @@ const Batch = z.object({
   /** The replica has sent all that it has. If the base is missing, it is lost. */
   whole: z.boolean().optional(),
   doubt: Doubt.optional(),
+  /** With a base in doubt: the file in the last commit that both sides have. */
+  committed: bytes.optional(),
 });
 export type Batch = z.infer<typeof Batch>;
 
@@ -163,8 +165,13 @@ export const placed = (path: string, { hash, executable }: Omit<Placed, 'path'>)
 
 export const newFileId = (): string => crypto.randomUUID().replaceAll('-', '').slice(-15);
 
-export const weightOf = ({ bytes, update, baseBytes }: Payload & { baseBytes?: Uint8Array }): number =>
-  (bytes?.length ?? 0) + (update?.length ?? 0) + (baseBytes?.length ?? 0);
+export const weightOf = ({
+  bytes,
+  update,
+  baseBytes,
+  committed,
+}: Payload & Pick<Batch, 'baseBytes' | 'committed'>): number =>
+  (bytes?.length ?? 0) + (update?.length ?? 0) + (baseBytes?.length ?? 0) + (committed?.length ?? 0);
 
 /** Splits items into runs that each fit a message. */
 export function* inMessages<T>(items: Iterable<T>, weigh: (item: T) => number): Generator<T[]> {

@@ -75,6 +75,27 @@ test('a rename on a replica that lost its state is still a rename', async () => 
   expect(filesIn(replica.root)).toEqual(filesIn(host.root));
 });
 
+test.each([
+  ['has all of it', 'a\nb\nx\nc\nhost\n', 'a\nb\nx y\nc\nhost\n'],
+  ['has none of it', 'b\nc\nhost\n', 'a\nb\nx y\nc\nhost\n'],
+  ['is still at the commit', 'b\nc\n', 'a\nb\nx y\nc\n'],
+  ['has a part of it', 'b\nx\nc\nhost\n', undefined],
+])('a base that was never committed, where the new host %s', async (_, hosts, merged) => {
+  const committed = contentOf('b\nc\n');
+  const host = await TestHost.start({ list: 'a\nb\nx\nc\n' });
+  const replica = await host.join();
+  await host.stop();
+  writeFiles(host.root, { list: hosts });
+  host.state = new MemoryState();
+  host.history.add(committed.hash);
+  await host.open();
+  replica.tracking.lastCommitted = async () => committed;
+  await replica.save({ list: 'a\nb\nx y\nc\n' });
+  await host.synced();
+  expect([host.files.list, host.notes.length]).toEqual(merged ? [merged, 0] : [hosts, 1]);
+  expect(filesIn(replica.root)).toEqual(filesIn(host.root));
+});
+
 test('what git puts in a paused replica is never sent', async () => {
   const host = await TestHost.start({ a: 'main\n' });
   const replica = await host.join();

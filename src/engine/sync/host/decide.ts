@@ -5,6 +5,7 @@ import { type Content, contentOf } from '../../files/content.ts';
 import { checkedPath, foldersAbove } from '../../files/paths.ts';
 import { type Batch, newFileId, type Placed, protocolError, sameDoc } from '../protocol.ts';
 import { type Catalog, cameThrough } from './catalog.ts';
+import { baseSince } from './doubted-base.ts';
 import type { Applied, Revision } from './revision.ts';
 
 /** `resend` asks for the batch again, with its whole content and base. */
@@ -119,14 +120,24 @@ export class Decision {
       return doc && content && { ...outcome(content), applied: { doc, update: batch.update } };
     }
     const theirs = given(batch.bytes, file);
-    const known = ours.hash === base.hash ? ours : given(batch.baseBytes, base);
-    const earlier = isTwin || inDoubt ? undefined : known;
+    const known = [ours, theirs].find((side) => side?.hash === base.hash) ?? given(batch.baseBytes, base);
+    const earlier = isTwin ? undefined : inDoubt ? this.fallback(batch, target, known, ours) : known;
     if (!theirs || !(earlier || batch.whole)) return undefined;
     const loser = { content: theirs, author: this.author };
     const { content, notes } = earlier
       ? combine(target, earlier, ours, loser)
       : combineWithoutBase(target, ours, loser);
     return { ...outcome(content), notes };
+  }
+
+  private fallback(
+    batch: Batch,
+    path: string,
+    base: Content | undefined,
+    ours: Content,
+  ): Content | undefined {
+    const committed = base && batch.committed && contentOf(batch.committed, base.executable);
+    return committed && this.holds(committed.hash) ? baseSince(path, committed, base, ours) : undefined;
   }
 
   private async place(outcome: Outcome, revision: Revision, ids: Map<string, string>): Promise<void> {

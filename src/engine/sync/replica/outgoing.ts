@@ -6,6 +6,7 @@ import type { FileDoc } from '../file-doc.ts';
 import {
   type Batch,
   BYTES_PER_MESSAGE,
+  CHUNK_BYTES,
   docVersion,
   FILES_PER_MESSAGE,
   type News,
@@ -155,6 +156,16 @@ export class Outgoing {
   ): Promise<{ batch: Batch; doc?: FileDoc }> {
     const edited = batch.file && batch.file.hash !== batch.base?.hash;
     const baseBytes = edited ? (await this.tracking.baseContent(tracked))?.bytes : undefined;
-    return { batch: { ...batch, bytes, baseBytes, whole: true, doubt: tracked.doubt } };
+    const committed = batch.file && (await this.committedBefore(tracked));
+    return { batch: { ...batch, bytes, baseBytes, whole: true, doubt: tracked.doubt, committed } };
+  }
+
+  /** Without it the file goes to the inbox at worst, so it is worth neither a transfer nor a failed connection. */
+  private async committedBefore({ base, doubt }: Tracked): Promise<Uint8Array | undefined> {
+    if (!base || !doubt) return undefined;
+    const content = await this.tracking.lastCommitted?.(base.path).catch(() => undefined);
+    return content && content.hash !== base.hash && content.bytes.length <= CHUNK_BYTES
+      ? content.bytes
+      : undefined;
   }
 }
