@@ -80,3 +80,22 @@ test('a replica restores and dismisses notes while its host is off', async () =>
   expect(replica.read('inbox/backup.md')).toBeUndefined();
   expect((await replica.run('inbox', 'dismiss', '')).code).toBe(2);
 });
+
+test('a restore on a replica finds a file that was edited and renamed since the last commit', async () => {
+  const host = await newTeam({ 'plan.md': 'Call the bank on Monday.\n' });
+  const hub = await host.serve();
+  const replica = await host.joinedBy();
+  replica.write({ 'plan.md': 'Call the bank on Friday.\n' });
+  host.write({ 'plan.md': 'Call the bank on Sunday.\n' });
+  const running = await replica.serve();
+  await expect.poll(() => replica.json('inbox')).toHaveLength(1);
+  await Promise.all([running.stop(), hub.stop()]);
+
+  replica.write({ 'plan.md': 'Call the bank on Sunday.\nToday.\n', 'other.md': 'Feed the cat on Sunday.\n' });
+  renameSync(replica.path('plan.md'), replica.path('todo.md'));
+  expect(await replica.json('inbox', 'restore', '2')).toMatchObject({ path: 'todo.md', status: 'changed' });
+  expect([replica.read('todo.md'), replica.read('plan.md')]).toEqual([
+    'Call the bank on Friday.\nToday.\n',
+    undefined,
+  ]);
+});

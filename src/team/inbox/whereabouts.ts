@@ -1,6 +1,7 @@
 import { type Content, type ContentHash, contentOf } from '../../engine/files/content.ts';
 import { isWithin } from '../../engine/files/paths.ts';
 import type { History } from '../../engine/history/history.ts';
+import { lookalikeOf } from './lookalike.ts';
 import type { InboxFolder } from './note-file.ts';
 
 export interface Whereabouts {
@@ -11,10 +12,11 @@ export interface Whereabouts {
 
 /** Where a file that is no longer at `path` went: by history, or else by the content that it had. */
 export async function whereaboutsOf(
-  { queue, history }: InboxFolder,
+  folder: InboxFolder,
   path: string,
   kept: ContentHash | undefined,
 ): Promise<Whereabouts> {
+  const { queue, history } = folder;
   const visited = new Set<string>();
   let [at, last]: [string, Content | undefined] = [path, undefined];
   while (history && !visited.has(at)) {
@@ -29,7 +31,8 @@ export async function whereaboutsOf(
     ([other, version]) => version.hash === hash && !isWithin('inbox', other),
   );
   // All empty files are alike.
-  const moved = same.length === 1 && hash !== contentOf('').hash ? same[0]?.[0] : undefined;
+  const unchanged = same.length === 1 && hash !== contentOf('').hash ? same[0]?.[0] : undefined;
+  const moved = unchanged ?? (last && (await lookalikeOf(folder, at, last)));
   return moved ? { path: moved } : { path: at, last };
 }
 
