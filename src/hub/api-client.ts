@@ -11,7 +11,7 @@ export interface Endpoint {
 }
 
 export const REVOKED =
-  'has revoked this device, or no longer knows it. The files here are kept. To sync again, run `crewfold pair` there, and join again.';
+  'no longer knows this device: another has become the host, or this one was revoked. The files here are kept. To sync again, run `crewfold pair` on the current host, and join again.';
 
 export interface ApiRequest {
   method: 'GET' | 'POST';

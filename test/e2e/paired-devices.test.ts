@@ -46,8 +46,8 @@ test('devices are listed and renamed, and a revoked one is cut off at once and s
   const closed = [await open('sync'), await open('rooms/a.md')].map((socket) => once(socket, 'close'));
   await host.json('devices', 'revoke', 'Old laptop');
   await Promise.all(closed);
-  await expect.poll(async () => (await laptop.json('status')).problem).toContain('has revoked this device');
-  expect(await laptop.run('pair')).toMatchObject(failure('has revoked this device'));
+  await expect.poll(async () => (await laptop.json('status')).problem).toContain('this one was revoked');
+  expect(await laptop.run('pair')).toMatchObject(failure('this one was revoked'));
   expect(await laptop.run('join', url)).toMatchObject(failure('has expired'));
   host.write({ 'b.md': 'B' });
   await expect.poll(() => desktop.read('b.md')).toBe('B');
