@@ -1,7 +1,7 @@
 import { withoutAgreedWords } from './agreed-words.ts';
-import { type Hunk, removesWords, within } from './hunk.ts';
+import { firstWhere, type Hunk, removesWords, within } from './hunk.ts';
 import { uniteLines, uniteWords, withoutRecordsOf } from './insertions.ts';
-import { lineStartOf } from './lines.ts';
+import { countLineEnds, isLineStart, lineStartOf } from './lines.ts';
 import { firstWordOf, type Relation, relate } from './relation.ts';
 
 /** Hunks of theirs that were left out, and the ones of ours that stand in their place. */
@@ -24,6 +24,7 @@ export function reconcile(
 ): { accepted: Hunk[]; clashes: Clash[] } {
   const standing = new Map(ours.hunks.map((hunk) => [hunk, hunk]));
   const taken: Hunk[] = [];
+  const rewrites = new Set<Hunk>();
   const clashes: Clash[] = [];
 
   const proposed = theirs.hunks.flatMap((hunk) =>
@@ -55,7 +56,14 @@ export function reconcile(
       standing.set(twin, { ...current, text: unite(current.text, text) });
     } else {
       taken.push({ ...hunk, text });
+      if (text === hunk.text && rewritesLines(theirs.text, hunk)) rewrites.add(hunk);
     }
+  }
+  // The other way round: lines that ours added, and that their diff took for the rewrite of a neighbour.
+  for (const [hunk, current] of rewrites.size > 0 ? standing : []) {
+    if (removesWords(hunk)) continue;
+    const text = withoutRepeats(base, theirs, current, (other) => rewrites.has(other));
+    if (text !== current.text) standing.set(hunk, { ...current, text });
   }
 
   // The sort is stable, so at one place ours comes first.
@@ -74,6 +82,9 @@ function endsWithInsertion(base: string, replacement: Hunk, insertion: Hunk): bo
     !replacement.removed.includes(words)
   );
 }
+
+const rewritesLines = (side: string, hunk: Hunk): boolean =>
+  removesWords(hunk) && isLineStart(side, hunk.newFrom) && (hunk.wholeLines || side[hunk.newTo] === '\n');
 
 const isSameAddition = (a: Hunk, b: Hunk): boolean =>
   a.text !== '' && a.text === b.text && a.from === b.from && a.to === b.to;
@@ -94,18 +105,39 @@ const MAX_BLANK_RUN = 64;
  * Lines that both sides added do not always look alike to the two diffs: one may put them past a blank
  * line, or take them for the rewrite of a neighbour. This is the text of `hunk` without those.
  */
-function withoutRepeats(base: string, ours: Side, hunk: Hunk, counts: (other: Hunk) => boolean): string {
+function withoutRepeats(base: string, side: Side, hunk: Hunk, counts: (other: Hunk) => boolean): string {
   if (!hunk.wholeLines || hunk.text === '') return hunk.text;
   const lead = base.slice(Math.max(0, hunk.from - MAX_BLANK_RUN), hunk.from);
   const trail = base.slice(hunk.to, hunk.to + MAX_BLANK_RUN);
   const from = hunk.from - (lead.length - lead.trimEnd().length);
   const to = hunk.to + (trail.length - trail.trimStart().length);
-  const added = within(ours.hunks, from, to)
+  const added = withNextLines(base, side.hunks, from, to, countLineEnds(hunk.text) - 1)
     .filter((other) => counts(other) && other.text !== '' && !(removesWords(other) && removesWords(hunk)))
     .map(({ newFrom, newTo }) =>
-      ours.text.slice(lineStartOf(ours.text, newFrom), ours.text.indexOf('\n', newTo - 1) + 1),
+      side.text.slice(lineStartOf(side.text, newFrom), side.text.indexOf('\n', newTo - 1) + 1),
     );
   return added.length === 0 ? hunk.text : withoutRecordsOf(added.join(''), hunk.text);
+}
+
+/** The hunks in a range, and on up to `count` changed lines in a row on either side: a rewrite goes line by line. */
+function withNextLines(
+  base: string,
+  hunks: readonly Hunk[],
+  from: number,
+  to: number,
+  count: number,
+): Hunk[] {
+  let first = firstWhere(hunks, (hunk) => hunk.to >= from);
+  let end = firstWhere(hunks, (hunk) => hunk.from > to);
+  const adjoins = (index: number) => {
+    const [before, after] = [hunks[index - 1], hunks[index]];
+    return before && after && after.from - before.to === 1 && base[before.to] === '\n';
+  };
+  for (let left = first < end ? count : 0; left > 0; left--) {
+    if (adjoins(first)) first--;
+    if (adjoins(end)) end++;
+  }
+  return hunks.slice(first, end);
 }
 
 /** At one place, new lines come first, then new words, then what replaces the words after them. */

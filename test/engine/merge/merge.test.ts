@@ -56,3 +56,12 @@ it('words that both sides added count once, also where one side changed the word
   expect(mergeText('a.md', sides[0], sides[1], sides[2])).toEqual({ text: sides[2], overlaps: [] });
   expect(mergeText('a.md', sides[0], sides[2], sides[1])).toEqual({ text: sides[2], overlaps: [] });
 });
+
+it.each(['milk\neggs\ntea\nrice\n', 'tea\nrice\nmilk\neggs\n'])(
+  'lines that both sides added count once, also where one deleted as many beside them: %j',
+  (longer) => {
+    const [base, text] = ['milk\neggs\n', 'tea\nrice\n'];
+    expect(mergeText('a.md', base, text, longer)).toEqual({ text, overlaps: [] });
+    expect(mergeText('a.md', base, longer, text)).toEqual({ text, overlaps: [] });
+  },
+);
