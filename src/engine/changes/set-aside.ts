@@ -22,7 +22,7 @@ const MAX_DIFF_BYTES = MAX_TEXT_BYTES / 2;
 const EXPLANATIONS: Record<Loss['kind'], string> = {
   overlap: 'Two edits changed the same part of this file. One is in the file, and the other is kept here.',
   'two-versions':
-    "Two devices had this file with no known past in common. The host's is in the file, and the other is kept here.",
+    'This file had two versions with no known past in common. One is in the file, and the other is kept here.',
   'stale-save':
     'A save dropped words that were written after the editor had opened this file. They are kept here.',
   replaced: 'Restoring another note replaced this part of the file. It is kept here.',
