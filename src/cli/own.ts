@@ -36,6 +36,8 @@ export async function performHere(
     const message = `There is no collection "${route}". Use one of: ${Object.keys(collections).join(', ')}.`;
     throw new CrewfoldError('usage', 'unknown-collection', message);
   }
+  // A command is over soon, so collecting garbage less often costs it no memory for long.
+  setFlagsFromString('--semi-space-growth-factor=16');
   const owner = await open(location, method === 'GET' && !claim ? 'read' : 'write', claim);
   if (!owner) return undefined;
   stopOnSignal(() => owner.stop());

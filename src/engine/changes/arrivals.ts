@@ -10,6 +10,14 @@ const MAX_WAITING = 100;
 /** The moment of a boot is worked out from the clock, which drifts. */
 const SAME_BOOT_MS = 5000;
 
+/** In place of a boot, for files that may not be in the system's memory either. */
+const NEVER = 0;
+
+interface Announced {
+  key: string;
+  files: Map<string, Content>;
+}
+
 interface Unflushed {
   paths: string[];
   bootedAt: number;
@@ -35,10 +43,9 @@ export class Arrivals {
   async recover(): Promise<void> {
     const { bulk } = this.store;
     const batch = new StateBatch();
-    // A killed process may have made files that it still owes, and a scan would take them as paid.
-    const made = [...this.ledger.debts].flatMap(([path, { base }]) => (base ? [] : [path]));
+    const made: string[] = [];
     for (const [key, { paths, bootedAt }] of await this.state.entries<Unflushed>(UNFLUSHED)) {
-      if (!bulk || Math.abs(bulk.bootedAt() - bootedAt) > SAME_BOOT_MS) this.ledger.doubt(paths, batch);
+      if (!bulk || Math.abs(bulk.bootedAt() - bootedAt) > SAME_BOOT_MS) this.ledger.owe(paths, true, batch);
       made.push(...paths);
       batch.delete(UNFLUSHED + key);
     }
@@ -48,24 +55,34 @@ export class Arrivals {
         .catch(this.failed);
   }
 
-  /** The files of a change that go this way. */
-  among(change: Change): Map<string, Content> {
-    const fresh = this.store.bulk ? bulkIn(change) : new Map<string, Content>();
-    for (const path of fresh.keys()) if (this.ledger.debts.has(path)) fresh.delete(path);
-    return fresh;
+  /** Picks the files of a change that go this way. One record in its batch stands for all of their debts. */
+  announce(change: Change, batch: StateBatch): Announced | undefined {
+    const files = this.store.bulk && bulkIn(change);
+    for (const path of files?.keys() ?? []) if (this.ledger.debts.has(path)) files?.delete(path);
+    if (!files?.size) return undefined;
+    const key = UNFLUSHED + crypto.randomUUID();
+    batch.put(key, { paths: [...files.keys()], bootedAt: NEVER });
+    return { key, files };
   }
 
-  /** For files that the ledger already holds. What cannot be made stays owed. */
-  async create(files: ReadonlyMap<string, Content>): Promise<void> {
+  /** Once that batch is stored. What cannot be made becomes an ordinary debt. */
+  async create({ key, files }: Announced): Promise<void> {
     const { bulk } = this.store;
-    if (!bulk || files.size === 0) return;
-    const [key, batch] = [UNFLUSHED + crypto.randomUUID(), new StateBatch()];
+    if (!bulk) return;
+    const batch = new StateBatch();
     const unflushed = { paths: bulk.create(files), bootedAt: bulk.bootedAt() };
-    this.waiting.set(key, unflushed);
+    const made = new Set(unflushed.paths);
+    this.ledger.owe(
+      [...files.keys()].filter((path) => !made.has(path)),
+      false,
+      batch,
+    );
     batch.put(key, unflushed);
+    // If this fails the first record stays, and the next start checks every file that it names.
+    await batch.store(this.state);
+    this.waiting.set(key, unflushed);
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.flush(), this.waiting.size < MAX_WAITING ? QUIET_MS : 0);
-    await this.ledger.settle(unflushed.paths, batch);
   }
 
   /** After a failure, as when the disk was pulled out, the next start checks the files as after a loss of power. */
@@ -80,7 +97,7 @@ export class Arrivals {
       .then(() => this.store.bulk?.flush(due.flatMap(([, { paths }]) => paths)))
       .then(
         () => leave(() => undefined),
-        (error) => leave(({ paths }) => ({ paths, bootedAt: 0 })).then(() => this.failed(error)),
+        (error) => leave(({ paths }) => ({ paths, bootedAt: NEVER })).then(() => this.failed(error)),
       )
       .catch(this.failed);
     return this.flushing;

@@ -188,8 +188,9 @@ export class Folder implements ChangeQueue {
     const disk = new Map(
       files.map(({ path, before }) => [path, debts.has(path) ? debts.get(path)?.base : before]),
     );
-    const arriving = this.arrivals.among({ ...cause, files });
-    const due = files.filter(({ path, after }) => !arriving.has(path) && !sameVersion(disk.get(path), after));
+    const arriving = this.arrivals.announce({ ...cause, files }, batch);
+    for (const [path, content] of arriving?.files ?? []) disk.set(path, content);
+    const due = files.filter(({ path, after }) => !sameVersion(disk.get(path), after));
     const staged = await this.writeBack.stage(due.map(({ path, after }) => [path, after]));
     try {
       await this.ledger.record({ ...cause, files }, disk, batch);
@@ -199,9 +200,9 @@ export class Folder implements ChangeQueue {
     }
     // The change is stored, so from here on a failure only delays it.
     try {
-      await this.arrivals.create(arriving).catch((error) => this.report(error));
+      if (arriving) await this.arrivals.create(arriving).catch((error) => this.report(error));
       await this.writeBack.apply(staged, cause);
-      await this.writeBack.pay([...arriving.keys()]);
+      if (arriving) await this.writeBack.pay([...arriving.files.keys()]);
       if (files.some(({ path }) => path.endsWith('.gitignore'))) this.intake.hint('');
       if (files.some(({ path }) => this.intake.isPending(path) && debts.has(path))) await this.pass();
     } catch (error) {

@@ -91,7 +91,8 @@ export class Ledger {
   }
 
   /** The disk has caught up on these paths. */
-  async settle(paths: string[], batch = new StateBatch()): Promise<void> {
+  async settle(paths: string[]): Promise<void> {
+    const batch = new StateBatch();
     for (const path of paths) {
       // At once: even if the batch fails, the next save is based on what was written.
       this.debts.delete(path);
@@ -100,10 +101,10 @@ export class Ledger {
     await batch.store(this.state);
   }
 
-  /** These files were made, but may not have reached the disk. */
-  doubt(paths: string[], batch: StateBatch): void {
+  /** These new files are not on the disk after all, or may not be. Memory is changed at once. */
+  owe(paths: string[], mayBePaid: boolean, batch: StateBatch): void {
     for (const path of paths.filter((path) => this.files.has(path) && !this.debts.has(path))) {
-      this.debts.set(path, { mayBePaid: true });
+      this.debts.set(path, { mayBePaid });
       batch.put(DEBT + path, {});
     }
   }

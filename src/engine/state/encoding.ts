@@ -1,11 +1,17 @@
 import { createDecoder, readAny, readUint8, readVarString, readVarUint } from 'lib0/decoding';
 import { createEncoder, toUint8Array, writeAny } from 'lib0/encoding';
 
+/** Most values are small, and making buffers for each took longer than filling them. */
+const scratch = createEncoder();
+const START = new Uint8Array(16 * 1024);
+
 /** Plain data as bytes: what JSON holds, plus `Uint8Array` and `undefined`. */
 export function encode(value: unknown): Uint8Array {
-  const encoder = createEncoder();
+  const encoder = Object.assign(scratch, { cbuf: START, cpos: 0, bufs: [] });
   writeAny(encoder, value as Parameters<typeof writeAny>[1]);
-  return toUint8Array(encoder);
+  const bytes = toUint8Array(encoder);
+  Object.assign(scratch, { cbuf: START, bufs: [] });
+  return bytes;
 }
 
 export const decode = <T>(bytes: Uint8Array): T => readAny(createDecoder(bytes));
