@@ -8,7 +8,7 @@ import { save, saveAndFollow, textAt } from '../harness/saves.ts';
 import { sleep } from '../harness/timing.ts';
 import { startUnison } from '../peers/unison.ts';
 import { pairingLink } from '../product/device.ts';
-import { figure, rounded } from '../report/figures.ts';
+import { figure } from '../report/figures.ts';
 import type { Workbench } from '../workbench.ts';
 import { DIRECTIONS, type Folders, type Result, type Row } from './row.ts';
 
@@ -31,14 +31,13 @@ export const bytes: Row = async (bench) => {
     results.push({
       measure: `Bytes for one character in a 100 KB file, ${direction}, mean`,
       unit: 'bytes',
-      crewfold: ours,
-      peer: { name: 'Unison', value: theirs && theirs.withEdit - theirs.without },
+      crewfold: ours.all / EDITS,
+      peer: { name: 'Unison', value: theirs?.withEdit },
       samples: EDITS,
       target: TARGET,
       note:
-        theirs &&
-        `Unison's figure leaves out the ${figure(theirs.without, 'bytes')} of a run with nothing to send. ` +
-          `Against its whole ${figure(theirs.withEdit, 'bytes')}, the ratio is ${rounded(ours / theirs.withEdit, 2)}×.`,
+        `An edit itself takes ${figure(ours.edits / EDITS, 'bytes')}, and mirroring the one commit of the ${EDITS} takes ${figure(ours.all - ours.edits, 'bytes')}.` +
+        (theirs ? ` Unison takes ${figure(theirs.without, 'bytes')} for a run with nothing to send.` : ''),
     });
   }
   return results;
@@ -74,14 +73,13 @@ async function meteredCrewfold(bench: Workbench) {
 
   return async (ordered: Order) => {
     const [from, to] = ordered([host.root, replica.root]);
-    const total = await counted(meter, async () => {
+    const edits = await counted(meter, async () => {
       for (let edit = 0; edit < EDITS; edit++) {
         await saveAndFollow(from, to, PATH, withOneMore(textAt(from, PATH), edit));
         await sleep(GAP_MS);
       }
-      await sleep(AFTERMATH_MS);
     });
-    return total / EDITS;
+    return { edits, all: edits + (await counted(meter, () => sleep(AFTERMATH_MS))) };
   };
 }
 

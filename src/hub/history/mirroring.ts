@@ -71,14 +71,17 @@ export class Mirroring {
 
   /** Whether the branch has moved. */
   private async follow(question: { commit?: boolean; after?: string }, signals: Signals): Promise<boolean> {
+    const { followed } = this;
     const news = await this.ask(question, signals);
     if (news.tip === this.followed || !news.tip) return false;
     return this.lane.run(async () => {
       const { device, history } = this.hub;
       if (history.pauseReason()) return false;
-      if (device.data.host?.device === device.id) await this.handOver(signals);
-      // Asked again in the lane, so that a late answer cannot move the branch back.
-      const { tip, term, ...head } = await this.ask({}, signals);
+      const wasHost = device.data.host?.device === device.id;
+      if (wasHost) await this.handOver(signals);
+      // A late answer must not move the branch back, and a hand-over has moved the host's on.
+      const isCurrent = followed === this.followed && !wasHost;
+      const { tip, term, ...head } = isCurrent ? news : await this.ask({}, signals);
       if (!tip) return false;
       await this.filesInStep(signals);
       this.rememberTerm(term);

@@ -50,6 +50,23 @@ test('merges, links, and a file that became a folder reach the mirror, and no wo
   expect(replica.read('a/b.md')).toBeUndefined();
 });
 
+test('small edits to a long file travel as differences, over several commits too', async () => {
+  const text = randomBytes(50_000).toString('hex');
+  const [host, replica] = [await hubWith({ 'notes/long.md': text }), await newReplica()];
+  await follow(host, replica);
+  for (const mark of ['one', 'two']) await host.edit({ 'notes/long.md': `${mark} ${text} ${mark}` });
+  let bytes = 0;
+  await follow(host, replica, async function* (pieces) {
+    for await (const piece of pieces) {
+      bytes += piece.data.length;
+      yield piece;
+    }
+  });
+  expect(bytes).toBeLessThan(1000);
+  replica.git('fsck', '--strict');
+  expect(replica.git('log', '-p')).toBe(host.git('log', '-p'));
+});
+
 test('an interrupted fetch moves no branch, and goes on from what it stored', async () => {
   const [host, replica] = [await hubWith({}), await newReplica()];
   for (let n = 0; n < 5; n++) await host.edit({ 'big.bin': randomBytes(4 * PIECE_BYTES) });

@@ -1,9 +1,10 @@
 import { ancestors } from '../git/ancestry.ts';
-import { damaged, type GitObject, type ObjectId } from '../git/object.ts';
+import { damaged, type ObjectId } from '../git/object.ts';
 import type { Repository } from '../git/repository.ts';
 import type { LogView } from '../log-view.ts';
+import { asDifference, MAX_DIFFERENCES } from './differences.ts';
 import { newObjects } from './new-objects.ts';
-import { cutIntoPieces, type Piece } from './pieces.ts';
+import { cutIntoPieces, type Piece, type Sent } from './pieces.ts';
 import { Receiver, type Shipment } from './receiver.ts';
 
 const ASK_AT_ONCE = { first: 16, most: 4096 };
@@ -57,11 +58,13 @@ export class Exchange {
     return ids.filter((id) => this.repository.objects.isCommit(id));
   }
 
-  private async *objects(tip: ObjectId, known: readonly ObjectId[]): AsyncGenerator<GitObject> {
-    for await (const id of newObjects(this.repository, known, tip)) {
+  private async *objects(tip: ObjectId, known: readonly ObjectId[]): AsyncGenerator<Sent> {
+    let tried = 0;
+    for await (const { id, base } of newObjects(this.repository, known, tip)) {
       const object = this.repository.objects.find(id);
       if (!object) throw damaged(`object ${id} is missing`);
-      yield object;
+      yield (base && tried++ < MAX_DIFFERENCES && asDifference(this.repository.objects, object, base)) ||
+        object;
     }
   }
 }

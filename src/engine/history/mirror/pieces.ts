@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import { deflate, inflateSync } from 'node:zlib';
 import { CrewfoldError } from '../../errors.ts';
-import { type GitObject, OBJECT_TYPES } from '../git/object.ts';
+import { OBJECT_TYPES } from '../git/object.ts';
 
 /** Before compression. With base 64 on top, a piece still fits in one request. */
 export const PIECE_BYTES = 1024 * 1024;
@@ -9,6 +9,14 @@ export const PIECE_BYTES = 1024 * 1024;
 /** Its type's number, and its length. */
 const HEADER_BYTES = 5;
 const MAX_OBJECT_BYTES = 2 ** 30;
+
+const TYPES = [...OBJECT_TYPES, 'difference'] as const;
+
+/** A git object, or its difference from another. */
+export interface Sent {
+  readonly type: (typeof TYPES)[number];
+  readonly body: Buffer;
+}
 
 /** A part of a stream of objects, which may end inside one. */
 export interface Piece {
@@ -21,12 +29,12 @@ export function badTransfer(why: string): CrewfoldError {
   return new CrewfoldError('failed', 'bad-transfer', message);
 }
 
-export async function* cutIntoPieces(objects: AsyncIterable<GitObject>): AsyncGenerator<Piece> {
+export async function* cutIntoPieces(objects: AsyncIterable<Sent>): AsyncGenerator<Piece> {
   const pack = (parts: Buffer[]) => promisify(deflate)(Buffer.concat(parts), { level: 1 });
   let parts: Buffer[] = [];
   let room = PIECE_BYTES;
   for await (const { type, body } of objects) {
-    const header = Buffer.alloc(HEADER_BYTES, OBJECT_TYPES.indexOf(type));
+    const header = Buffer.alloc(HEADER_BYTES, TYPES.indexOf(type));
     header.writeUInt32BE(body.length, 1);
     for (let rest of [header, body]) {
       while (rest.length > room) {
@@ -47,7 +55,7 @@ export class PieceReader {
   private needed = HEADER_BYTES;
 
   /** The objects that this piece completes. */
-  read({ data, last }: Piece): GitObject[] {
+  read({ data, last }: Piece): Sent[] {
     const bytes = unpack(data);
     this.held.push(bytes);
     this.heldBytes += bytes.length;
@@ -56,11 +64,11 @@ export class PieceReader {
     return objects;
   }
 
-  private takeWhole(): GitObject[] {
-    const objects: GitObject[] = [];
+  private takeWhole(): Sent[] {
+    const objects: Sent[] = [];
     let rest = Buffer.concat(this.held);
     for (this.needed = HEADER_BYTES; rest.length >= HEADER_BYTES; this.needed = HEADER_BYTES) {
-      const type = OBJECT_TYPES[rest.readUInt8(0)];
+      const type = TYPES[rest.readUInt8(0)];
       this.needed += rest.readUInt32BE(1);
       if (!type || this.needed > MAX_OBJECT_BYTES)
         throw badTransfer('an object is of no known type, or over 1 GiB');

@@ -2,6 +2,7 @@ import { codeOf } from '../../errors.ts';
 import { type GitObject, idOf, type ObjectId } from '../git/object.ts';
 import { ObjectWriter } from '../git/object-writer.ts';
 import type { Repository } from '../git/repository.ts';
+import { fromDifference, MAX_DIFFERENCES } from './differences.ts';
 import { newObjects } from './new-objects.ts';
 import { badTransfer, type Piece, PieceReader } from './pieces.ts';
 
@@ -19,6 +20,7 @@ export class Receiver {
   private readonly reader = new PieceReader();
   private unflushed: GitObject[] = [];
   private pieces = 0;
+  private differences = 0;
 
   constructor(
     private readonly repository: Repository,
@@ -29,7 +31,13 @@ export class Receiver {
 
   /** Now and then returns a commit whose whole history is on disk; after the last piece, the tip. */
   async take(piece: Piece): Promise<ObjectId | undefined> {
-    for (const object of this.reader.read(piece)) this.unflushed.push(object);
+    for (const { type, body } of this.reader.read(piece)) {
+      if (type === 'difference' && ++this.differences > MAX_DIFFERENCES)
+        throw badTransfer('it has too many differences');
+      this.unflushed.push(
+        type === 'difference' ? fromDifference(this.repository.objects, body) : { type, body },
+      );
+    }
     if (++this.pieces % PIECES_PER_FLUSH !== 0 && !piece.last) return undefined;
     const newest = this.unflushed.findLast(({ type }) => type === 'commit');
     await this.flush();
@@ -54,7 +62,7 @@ export class Receiver {
 
   private async verify(commit: ObjectId): Promise<void> {
     try {
-      for await (const id of newObjects(this.repository, this.known, commit)) {
+      for await (const { id } of newObjects(this.repository, this.known, commit)) {
         if (!this.repository.objects.has(id)) throw badTransfer(`object ${id} is missing`);
       }
     } catch (error) {
