@@ -1,29 +1,53 @@
 import type { z } from 'zod';
 
-/** A CLI or API that thinks for an agent. */
+/** A CLI or API that thinks for an agent. It keeps nothing between turns, so every edit to a file counts. */
 export interface Brain {
   readonly name: string;
   /**
    * Runs one turn. It ends with a `done` event, or throws a `CrewfoldError` that names the brain, the
    * cause and a way out, and never holds a key. Nothing is retried. No tool starts after it has ended,
-   * and it does not end while a tool runs.
+   * it does not end while a tool runs, and it leaves no process behind.
    */
   think(request: BrainRequest): AsyncIterable<BrainEvent>;
 }
 
-export interface BrainRequest {
+export const DEPTHS = ['fast', 'balanced', 'deep'] as const;
+
+/** How a brain is asked to think. With nothing set, it does as it does by default. */
+export interface Wish {
+  /** The agent's wish, used only where the brain has no model of its own and this one suits it. */
+  model?: string | undefined;
+  /** Chosen by the user for the first brain of the list. It beats every other way to choose a model. */
+  exactModel?: string | undefined;
+  /** Beats `depth`. A brain that has no such level takes its nearest. */
+  effort?: string | undefined;
+  /** Each brain turns it into a model and an effort of its own. */
+  depth?: (typeof DEPTHS)[number] | undefined;
+}
+
+export interface BrainRequest extends Wish {
   instructions: string;
   /** Oldest first, in any order of roles. */
   messages: BrainMessage[];
   tools: BrainTool[];
-  /** The agent's wish, used only where the brain has no model of its own and this one suits it. */
-  model?: string;
+  /** Whether the brain may use a web search of its own. None of its other tools is ever offered. */
+  web?: boolean;
+  steering?: Steering;
   signal: AbortSignal;
+}
+
+/** Messages that the user sends while the turn runs. A brain that cannot be steered never takes them. */
+export interface Steering {
+  /** Calls back, at once too, whenever some may be waiting. Returns a way to stop. */
+  onWaiting(listener: () => void): () => void;
+  /** Makes those that wait part of this turn: the brain must show them to its model before it ends. */
+  take(): Promise<BrainMessage[]>;
 }
 
 export interface BrainMessage {
   role: 'user' | 'assistant';
   text: string;
+  images?: { mediaType: string; bytes: Uint8Array }[];
 }
 
 export interface BrainTool {
@@ -42,4 +66,6 @@ export type BrainEvent =
   | { type: 'text'; text: string }
   /** The model called a tool, which is about to be tried. `input` is as the model sent it. */
   | { type: 'tool'; name: string; input: unknown }
-  | { type: 'done'; model: string; inputTokens?: number; outputTokens?: number };
+  /** The brain's own web search is bringing in outside content. It comes before any later tool runs. */
+  | { type: 'outside' }
+  | { type: 'done'; model: string; effort?: string; inputTokens?: number; outputTokens?: number };

@@ -9,7 +9,9 @@ import { fileCommands } from './commands/files.ts';
 import { historyCommands } from './commands/history.ts';
 import { hubCommands } from './commands/hub.ts';
 import { inboxCommands } from './commands/inbox.ts';
+import { teamCommands } from './commands/team.ts';
 import { turnCommands } from './commands/turns.ts';
+import { vaultCommands } from './commands/vault.ts';
 import { printJson, tell } from './terminal.ts';
 
 const program = new Command('crewfold')
@@ -27,7 +29,9 @@ for (const addTo of [
   fileCommands,
   inboxCommands,
   turnCommands,
+  teamCommands,
   brainCommands,
+  vaultCommands,
   historyCommands,
   backupCommands,
   deviceCommands,

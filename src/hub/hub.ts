@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { chooseBrain } from '../brains/choose.ts';
+import { Brains } from '../brains/brains.ts';
 import type { Environment } from '../brains/settings.ts';
 import type { Device } from '../device/device.ts';
 import type { Location } from '../device/location.ts';
@@ -16,11 +16,14 @@ import { FOLDERS, isRecord } from '../team/layout.ts';
 import { SETTINGS_PATH } from '../team/settings/settings.ts';
 import { hostNamedIn, setUp } from '../team/setup/set-up.ts';
 import { type Team, teamCollections } from '../team/team.ts';
-import { Turns } from '../team/turns/turns.ts';
+import { Runs } from '../team/turns/runs.ts';
+import { shelveMissed } from '../team/turns/shelving.ts';
 import type { Backups } from './history/backups.ts';
 import type { Mirroring } from './history/mirroring.ts';
 import type { HostLink } from './host-link.ts';
 import { type Claim, forgetReplica, hostAfter, type Role } from './role.ts';
+import { Secrets } from './secrets.ts';
+import { startTurns, type Turns } from './turns.ts';
 
 export interface HubOptions {
   location: Location;
@@ -28,6 +31,8 @@ export interface HubOptions {
   mode: 'read' | 'write' | 'serve';
   env: Environment;
   claim?: Claim;
+  /** Ends running turns, and starts no more. */
+  stopping?: AbortSignal;
   onProgress?: (filesRead: number, files: number) => void;
   /** Trouble in work that nobody is waiting for. */
   warn(message: string): void;
@@ -44,11 +49,16 @@ export class Hub {
   link: HostLink | undefined;
   /** Set on a replica, unless it is open for reading. */
   mirroring: Mirroring | undefined;
+  /** Set on the host, once it delivers its outbox. */
+  startedTurns: Turns | undefined;
+  readonly runs: Runs;
+  readonly brains: Brains;
+  readonly secrets = new Secrets();
+  private readonly halting = new AbortController();
   private readonly chores: Promise<void>[] = [];
   private readonly closing = new AbortController();
   private sharing: Promise<SyncHost> | undefined;
   private backingUp: Promise<Backups> | undefined;
-  private turnsHere: Turns | undefined;
 
   private constructor(
     readonly options: HubOptions,
@@ -57,7 +67,16 @@ export class Hub {
     readonly role: Role,
     readonly team: Team,
     private readonly hasHost: boolean,
-  ) {}
+  ) {
+    this.runs = new Runs(team, device.id);
+    this.brains = new Brains({
+      configured: () => device.data.brains,
+      env: options.env,
+      secret: (name) => this.secrets.get(name),
+      folder: join(options.location.state, 'brains'),
+    });
+    options.stopping?.addEventListener('abort', () => this.halting.abort(), { signal: this.closed });
+  }
 
   static async open(
     options: HubOptions,
@@ -101,6 +120,7 @@ export class Hub {
         for (const folder of FOLDERS)
           if (!existsSync(join(location.root, folder))) mkdirSync(join(location.root, folder));
         await setUp(team, host, { newRepository: !hadRepository });
+        if (host.term > 1) await shelveMissed(hub);
         await team.history?.commitPending();
       }
       if (commits && host !== device.data.host)
@@ -151,14 +171,13 @@ export class Hub {
 
   get turns(): Turns {
     this.requireHost();
-    this.turnsHere ??= new Turns({
-      team: this.team,
-      history: this.history,
-      device: this.device.id,
-      brainFor: ({ brains }) =>
-        chooseBrain(brains?.length ? brains : undefined, this.device.data.brains, this.options.env),
-    });
-    return this.turnsHere;
+    this.startedTurns ??= startTurns(this, this.halting.signal);
+    return this.startedTurns;
+  }
+
+  /** The turns under way. */
+  get working() {
+    return [...(this.startedTurns?.dispatcher.running ?? [])];
   }
 
   requireHost(): void {
@@ -191,6 +210,8 @@ export class Hub {
   }
 
   async close(): Promise<void> {
+    this.halting.abort();
+    await this.startedTurns?.dispatcher.idle();
     this.closing.abort();
     await Promise.all(this.chores);
     await this.mirroring?.idle();
@@ -215,6 +236,7 @@ export class Hub {
       this.chores.push(chore.catch((error) => this.options.warn(messageOf(error))));
     if (this.mirroring) start(this.mirroring.keepUp());
     if (this.role !== 'host') return;
+    start(this.turns.dispatcher.idle());
     start((await this.backups()).keepUp());
     if (this.device.data.formerHost) start((await import('./history/former-host.ts')).tellFormerHost(this));
   }

@@ -116,7 +116,10 @@ export class Owner {
 
   private openHub(claim: Claim | undefined): Promise<Hub> {
     const cache = diskCache(join(this.options.location.state, 'cache'));
-    return Hub.open({ ...this.options, claim }, this.device, { store: this.store, cache });
+    return Hub.open({ ...this.options, claim, stopping: this.signal }, this.device, {
+      store: this.store,
+      cache,
+    });
   }
 }
 

@@ -1,5 +1,5 @@
 import { type Content, sameVersion, type Version } from '../files/content.ts';
-import { foldersAbove, isWithin } from '../files/paths.ts';
+import { parentOf } from '../files/paths.ts';
 import { Spellings } from '../files/spellings.ts';
 import { StateBatch, type StateStore } from '../state/state-store.ts';
 import type { Change, Follower } from './change.ts';
@@ -26,15 +26,15 @@ const DEBT = 'folder/debt/';
 export class Ledger {
   readonly followers: Follower[] = [];
   readonly spellings = new Spellings((path) => this.files.has(path));
-  /** How many files each folder holds, at any depth. */
-  private readonly folders = new Map<string, number>();
+  /** The paths of the files and folders directly in each folder that has any. */
+  private readonly folders = new Map<string, Set<string>>();
 
   private constructor(
     private readonly state: StateStore,
     readonly files: Map<string, Known>,
     readonly debts: Map<string, Debt>,
   ) {
-    for (const path of files.keys()) this.count(path, 1);
+    for (const path of files.keys()) this.index(path);
   }
 
   static async open(state: StateStore): Promise<Ledger> {
@@ -51,8 +51,15 @@ export class Ledger {
   }
 
   pathsWithin(folder: string): string[] {
-    if (folder !== '' && !this.isFolder(folder)) return [];
-    return [...this.files.keys()].filter((path) => isWithin(folder, path));
+    if (folder === '') return [...this.files.keys()];
+    if (!this.isFolder(folder)) return [];
+    const paths: string[] = [];
+    const walk = (path: string) => {
+      if (this.files.has(path)) paths.push(path);
+      for (const inner of this.folders.get(path) ?? []) walk(inner);
+    };
+    walk(folder);
+    return paths;
   }
 
   async contents(paths: string[]): Promise<(Content | undefined)[]> {
@@ -118,19 +125,28 @@ export class Ledger {
   private setFile(path: string, known: Known | undefined, batch: StateBatch): void {
     batch.put(FILE + path, known);
     batch.onStored(() => {
-      if (this.files.has(path) !== Boolean(known)) this.count(path, known ? 1 : -1);
+      const had = this.files.has(path);
       if (known) this.files.set(path, known);
       else this.files.delete(path);
+      if (known && !had) this.index(path);
+      if (had && !known) this.unindex(path);
     });
   }
 
-  private count(path: string, step: number): void {
-    if (step > 0) this.spellings.add(path);
-    else this.spellings.delete(path);
-    for (const folder of foldersAbove(path)) {
-      const count = (this.folders.get(folder) ?? 0) + step;
-      if (count > 0) this.folders.set(folder, count);
-      else this.folders.delete(folder);
+  private index(path: string): void {
+    this.spellings.add(path);
+    for (let at = path; at.includes('/'); at = parentOf(at)) {
+      const siblings = this.folders.get(parentOf(at));
+      if (siblings) return void siblings.add(at);
+      this.folders.set(parentOf(at), new Set([at]));
+    }
+  }
+
+  private unindex(path: string): void {
+    this.spellings.delete(path);
+    for (let at = path; at.includes('/') && !this.files.has(at) && !this.folders.has(at); at = parentOf(at)) {
+      const siblings = this.folders.get(parentOf(at));
+      if (siblings?.delete(at) && siblings.size === 0) this.folders.delete(parentOf(at));
     }
   }
 }

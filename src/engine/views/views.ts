@@ -48,6 +48,8 @@ const CACHE_NAME = 'views';
 /** Collections, search, links and diagnostics, derived from the files. They never write to the folder. */
 export class Views<C extends Collections = Collections> implements Follower {
   private readonly entries = new Map<string, Entry>();
+  /** The paths of the entries that have problems. */
+  private readonly faulty = new Set<string>();
   private readonly subscribers = new Subscribers();
   private readonly tables: ItemTable[];
   private readonly graph: LinkGraph;
@@ -117,10 +119,13 @@ export class Views<C extends Collections = Collections> implements Follower {
     return this.graph.backlinks(path);
   }
 
-  /** By path, then line. */
-  diagnostics(): Diagnostic[] {
-    const found = this.tables.flatMap((table) => [...table.duplicates()]);
-    for (const { path, problems = [] } of this.entries.values()) {
+  /** By path, then line. Of one collection, or of all. */
+  diagnostics(name?: keyof C & string): Diagnostic[] {
+    const tables = this.tables.filter((table) => name === undefined || table.name === name);
+    const found = tables.flatMap((table) => [...table.duplicates()]);
+    for (const path of this.faulty) {
+      const { problems = [] } = this.entries.get(path) ?? {};
+      if (name !== undefined && this.tableOf(path)?.name !== name) continue;
       for (const { line, severity, code, message } of problems)
         found.push({ path, line, severity, code, message });
     }
@@ -233,6 +238,8 @@ export class Views<C extends Collections = Collections> implements Follower {
     const existed = this.entries.has(path);
     if (entry) this.entries.set(path, entry);
     else this.entries.delete(path);
+    if (entry?.problems) this.faulty.add(path);
+    else this.faulty.delete(path);
     if (!entry || !existed) this.graph.pathChanged(path);
 
     const table = this.tableOf(path);

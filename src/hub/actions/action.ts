@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import { CrewfoldError } from '../../engine/errors.ts';
-import type { TurnEvent } from '../../team/turns/turns.ts';
+import { CrewfoldError, codeOf } from '../../engine/errors.ts';
+import type { TurnEvent } from '../../team/turns/audience.ts';
 import { callApi, type Endpoint } from '../api-client.ts';
 import { askHead } from '../history/host-calls.ts';
 import type { Hub } from '../hub.ts';
@@ -34,6 +34,12 @@ export interface Action<Input extends z.ZodObject = z.ZodObject, Output extends 
   readonly onHost?: boolean;
   /** With `onHost`: while the host is away, a replica answers from its mirror of the history. */
   readonly mirrored?: boolean;
+  /** It can put messages in the outbox. With no hub running, the command stays until they are answered. */
+  readonly startsTurns?: boolean;
+  /** With `onHost`: what a replica hands over in place of the input. */
+  forHost?(hub: Hub, input: z.output<Input>): Promise<z.output<Input>>;
+  /** With `onHost`: what a replica does while the host is away. The host may have got the request all the same. */
+  whileAway?(hub: Hub, input: z.output<Input>): Promise<z.input<Output>>;
   run(hub: Hub, input: z.output<Input>, call: Call): z.input<Output> | Promise<z.input<Output>>;
 }
 
@@ -56,18 +62,27 @@ export async function perform(action: Action, hub: Hub, given: unknown, call: Ca
   if (!action.onHost || !hub.link || !host) return runHere(action, hub, parsed.data, call);
   if (action.mirrored && !(await answers(host))) return action.run(hub, parsed.data, call);
 
-  // The host must see this device's edits first, and this device should see what the host then did.
+  const input = (await action.forHost?.(hub, parsed.data)) ?? parsed.data;
+  return forward(action, hub, host, input, call).catch((error) => {
+    const isAway = ['host-unreachable', 'host-paused', 'disconnected'].includes(codeOf(error) ?? '');
+    if (!isAway || !action.whileAway) throw error;
+    return action.whileAway(hub, input);
+  });
+}
+
+/** The host must see this device's edits first, and this device should see what the host then did. */
+async function forward(action: Action, hub: Hub, host: Endpoint, input: Record<string, unknown>, call: Call) {
   const { link } = hub;
   const writes = action.method === 'POST';
-  if (writes) await link.sync(call.signal);
+  if (writes) await link?.sync(call.signal);
   try {
-    return await callApi(host, { ...action, input: parsed.data, emit: call.emit, signal: call.signal });
+    return await callApi(host, { ...action, input, emit: call.emit, signal: call.signal });
   } catch (error) {
     if (!(error instanceof CrewfoldError) || error.code !== 'unreachable') throw error;
     const message = `The host, ${host.name} at ${host.origin}, cannot be reached, and only it can do this.`;
     throw new CrewfoldError('unavailable', 'host-unreachable', message);
   } finally {
-    if (writes) await link.sync(call.signal).catch(() => {});
+    if (writes) await link?.sync(call.signal).catch(() => {});
     if (writes) await hub.mirroring?.catchUp(call.signal);
   }
 }
@@ -79,7 +94,11 @@ async function runHere(
   input: Record<string, unknown>,
   call: Call,
 ): Promise<unknown> {
-  const result = await action.run(hub, input, call);
+  const answerRest = async () => {
+    if (action.startsTurns && hub.role === 'host' && hub.options.mode === 'write')
+      await hub.turns.dispatcher.idle();
+  };
+  const result = await (async () => action.run(hub, input, call))().finally(answerRest);
   if (hub.closed.aborted) await (await call.owner.hub()).mirroring?.catchUp(call.signal);
   return result;
 }

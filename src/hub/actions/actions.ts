@@ -1,6 +1,8 @@
 import type { z } from 'zod';
 import type { Action } from './action.ts';
 import { backupActions } from './backup.ts';
+import { brainActions } from './brains.ts';
+import { conversationActions } from './conversations.ts';
 import { answerDeletions, deletions } from './deletions.ts';
 import { listDevices, renameDevice, revokeDevice, status, takeHost, token } from './devices.ts';
 import { check, collectionActions, links, search, set } from './files.ts';
@@ -9,12 +11,18 @@ import { inboxActions } from './inbox.ts';
 import { mirrorActions } from './mirror.ts';
 import { join, pair, redeem } from './pairing.ts';
 import { successionActions } from './succession.ts';
-import { addBrain, listBrains, removeBrain, say } from './turns.ts';
+import { teamActions } from './team.ts';
+import { turnActions } from './turns.ts';
+import { vaultActions } from './vault.ts';
 
 const named = {
   ...{ search, check, links, set },
   ...{ history, show, diff, undo, restore },
-  ...{ say, listBrains, addBrain, removeBrain },
+  ...turnActions,
+  ...conversationActions,
+  ...brainActions,
+  ...teamActions,
+  ...vaultActions,
   ...{ status, takeHost, token, pair, redeem, join, deletions, answerDeletions },
   ...{ listDevices, renameDevice, revokeDevice },
 };
@@ -24,8 +32,9 @@ export const actions: readonly Action[] = [
   ...successionActions,
   ...mirrorActions,
   ...backupActions,
-  ...collectionActions,
   ...Object.values(named),
+  // Last, since their routes take any id.
+  ...collectionActions,
 ];
 
 export type ResultOf<Name extends keyof typeof named> = z.output<(typeof named)[Name]['output']>;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { CrewfoldError } from '../../engine/errors.ts';
 import type { LogEntry, LogQuery } from '../../engine/history/history.ts';
+import { conversationOf } from '../../team/conversations/address.ts';
 import { addToDialog } from '../../team/conversations/dialog.ts';
-import { momentOf } from '../../team/team.ts';
 import type { Hub } from '../hub.ts';
 import { defineAction } from './action.ts';
 import { FolderPath, Limit } from './files.ts';
@@ -95,9 +95,9 @@ export const undo = defineAction({
     return hub.history.undo(await resolved(hub, ref), {
       dryRun,
       async alsoWrite(draft, { turn, author, paths }) {
-        if (!turn || paths.length === 0 || !hub.team.views.collection('agents').get(author)) return;
+        if (!turn || paths.length === 0 || !conversationOf(hub.team, author)) return;
         const text = `The user undid what turn ${turn} did to ${paths.join(', ')}.`;
-        await addToDialog(draft, author, momentOf(hub.team, new Date()), { role: 'note', turn, text });
+        await addToDialog(hub.team, draft, author, { role: 'note', turn, text });
       },
     });
   },

@@ -1,88 +1,228 @@
 import { z } from 'zod';
-import { availableBrains } from '../../brains/choose.ts';
-import { connectionOf } from '../../brains/connection.ts';
-import { BrainSettings } from '../../brains/settings.ts';
-import { CrewfoldError } from '../../engine/errors.ts';
+import { CrewfoldError, codeOf } from '../../engine/errors.ts';
+import { definitionOf, findAgent } from '../../team/agents/definitions.ts';
+import {
+  Envelope,
+  type Letter,
+  letterId,
+  MAX_MESSAGE_CHARACTERS,
+  newLetterId,
+} from '../../team/conversations/letter.ts';
+import { previewOf } from '../../team/turns/preview.ts';
+import { routeOf } from '../../team/turns/routing.ts';
+import { Run } from '../../team/turns/runs.ts';
+import { addressed, say as sayHere, send as sendHere } from '../../team/turns/say.ts';
+import {
+  retryOf,
+  unanswered as unansweredHere,
+  withdraw as withdrawHere,
+} from '../../team/turns/shelving.ts';
 import type { Hub } from '../hub.ts';
-import { defineAction } from './action.ts';
+import { stageOf } from '../turns.ts';
+import { type Call, defineAction } from './action.ts';
 
-const MAX_MESSAGE_CHARACTERS = 100_000;
+const Outgoing = z.strictObject({
+  agent: z.string().describe('A bot, an agent or a conversation.'),
+  text: z
+    .string()
+    .max(MAX_MESSAGE_CHARACTERS, 'a message can have at most 100,000 characters; put longer text in a file')
+    .regex(/\S/, 'the message is empty'),
+  id: z
+    .string()
+    .min(1)
+    .refine((id) => letterId(id).length <= 180, 'the id is too long')
+    .optional()
+    .describe('An id of your own. A message with that id runs only once.'),
+  attachments: z
+    .array(z.string())
+    .max(20)
+    .optional()
+    .describe('Paths in the folder, as `attach` gives them.'),
+  fresh: z.boolean().optional().describe("Start a job, outside the bot's own dialog."),
+});
+type Outgoing = z.output<typeof Outgoing>;
 
-export const say = defineAction({
-  method: 'POST',
-  route: 'say',
-  summary: 'Run a turn. Its `text`, `tool` and `warning` events can be streamed.',
-  onHost: true,
-  input: z.strictObject({
-    agent: z.string(),
-    text: z
-      .string()
-      .max(MAX_MESSAGE_CHARACTERS, 'a message can have at most 100,000 characters; put longer text in a file')
-      .regex(/\S/, 'the message is empty'),
-    id: z
-      .string()
-      .min(1)
-      .max(200)
-      .optional()
-      .describe('An id of your own. A message with that id runs only once.'),
-  }),
-  output: z.object({ turn: z.string(), reply: z.string(), brain: z.string() }),
-  run: (hub, message, { signal, emit = () => {} }) => hub.turns.say({ ...message, signal, emit }),
+const Answer = z.object({
+  turn: z.string().nullable().describe('Null if the host is away, and the message is queued.'),
+  reply: z.string(),
+  brain: z.string().nullable(),
+  conversation: z.string(),
+  queued: z.string().optional().describe("The message's id in the outbox."),
 });
 
-const Brain = z.object({
-  ...BrainSettings.shape,
-  ready: z.boolean(),
-  problem: z.string().optional().describe('Why it is not ready.'),
-});
-
-function described(hub: Hub, settings: BrainSettings): z.input<typeof Brain> {
-  const connection = connectionOf(settings, hub.options.env);
-  return connection instanceof Error
-    ? { ...settings, ready: false, problem: connection.message }
-    : { ...settings, ready: true };
+/** Secrets leave the text on the device where it was typed. */
+async function deliveryOf(hub: Hub, { agent, text, id, attachments, fresh }: Outgoing) {
+  const letter = { id: id ? letterId(id) : newLetterId(), from: 'user', to: agent, attachments, text };
+  const delivery = await addressed(hub.team, letter, { fresh, isFresh: id === undefined });
+  return { ...delivery, letter: { ...delivery.letter, text: await hub.secrets.conceal(text) } };
 }
 
-export const listBrains = defineAction({
+const watcherOf = ({ signal, emit = () => {} }: Call) => ({ signal, emit });
+
+const say = defineAction({
+  method: 'POST',
+  route: 'say',
+  summary:
+    'Send a message and wait for the answer. Its `waiting`, `turn`, `text`, `tool` and `warning` events can be streamed.',
+  onHost: true,
+  startsTurns: true,
+  input: Outgoing,
+  output: Answer,
+  forHost: async (hub, input) => ({
+    ...input,
+    id: input.id ?? newLetterId(),
+    text: await hub.secrets.conceal(input.text),
+  }),
+  async run(hub, input, call) {
+    const { stage, dispatcher } = hub.turns;
+    return sayHere(stage, dispatcher, await deliveryOf(hub, input), watcherOf(call));
+  },
+  async whileAway(hub, input) {
+    const delivery = await deliveryOf(hub, input);
+    await sendHere(hub, delivery);
+    return {
+      turn: null,
+      reply: '',
+      brain: null,
+      conversation: delivery.conversation.id,
+      queued: delivery.letter.id,
+    };
+  },
+});
+
+const send = defineAction({
+  method: 'POST',
+  route: 'send',
+  summary: 'Put a message in the outbox, and do not wait. The host answers it once, when it can.',
+  input: Outgoing,
+  output: z.object({ id: z.string(), conversation: z.string() }),
+  async run(hub, input, { signal }) {
+    if (hub.role === 'copy') hub.requireHost();
+    const delivery = await deliveryOf(hub, input);
+    await sendHere(hub, delivery);
+    await hub.link?.sync(signal).catch(() => {});
+    return { id: delivery.letter.id, conversation: delivery.conversation.id };
+  },
+});
+
+const outbox = defineAction({
   method: 'GET',
-  route: 'brains',
-  summary: "List this device's brains, in the order that they are tried.",
+  route: 'outbox',
+  summary: 'List the messages that are undelivered.',
   input: z.object({}),
-  output: z.array(Brain),
-  run: (hub) =>
-    availableBrains(hub.device.data.brains, hub.options.env).map((brain) => described(hub, brain)),
+  output: z.array(Envelope.extend({ id: z.string(), text: z.string(), problem: z.string().optional() })),
+  run: ({ team }) =>
+    team.views
+      .collection('outbox')
+      .list()
+      .map((letter: Letter) => {
+        const route = routeOf(team, letter);
+        return 'why' in route ? { ...letter, problem: route.why } : letter;
+      }),
 });
 
-export const addBrain = defineAction({
+const Withdrawal = z.strictObject({ id: z.string() });
+
+async function takeBack(hub: Hub, input: z.output<typeof Withdrawal>) {
+  const { id, text } = await withdrawHere(
+    hub,
+    hub.team.views.collection('outbox').get(input.id)?.id ?? letterId(input.id),
+  );
+  return { id, text };
+}
+
+const withdraw = defineAction({
   method: 'POST',
-  route: 'brains/add',
-  summary: 'Add a brain to this device, or replace the one of that name.',
-  input: BrainSettings,
-  output: Brain,
-  run(hub, brain) {
-    const { brains } = hub.device.data;
-    const at = brains.findIndex(({ name }) => name === brain.name);
-    hub.device.update({ brains: at === -1 ? [...brains, brain] : brains.with(at, brain) });
-    return described(hub, brain);
+  route: 'withdraw',
+  summary: 'Take back an undelivered message.',
+  onHost: true,
+  input: Withdrawal,
+  output: z.object({
+    id: z.string(),
+    text: z.string(),
+    unsure: z
+      .boolean()
+      .optional()
+      .describe('The host is away. If it had the message already, it may have answered.'),
+  }),
+  run: takeBack,
+  whileAway: async (hub, input) => ({ ...(await takeBack(hub, input)), unsure: true }),
+});
+
+const stop = defineAction({
+  method: 'POST',
+  route: 'stop',
+  summary: 'Stop the turns of an agent or a conversation, or all of them. What they did so far is kept.',
+  onHost: true,
+  input: z.strictObject({ agent: z.string().optional() }),
+  output: z.object({ stopped: z.array(z.string()) }),
+  run(hub, { agent }) {
+    hub.requireHost();
+    const names = agent === undefined ? undefined : [agent, findAgent(hub.team, agent)?.id];
+    const turns = hub.working.filter(
+      (it) => !names || [it.agent, it.conversation.id, it.id].some((name) => names.includes(name)),
+    );
+    for (const turn of turns) turn.stop();
+    return { stopped: turns.map(({ id }) => id) };
   },
 });
 
-export const removeBrain = defineAction({
+const unanswered = defineAction({
+  method: 'GET',
+  route: 'unanswered',
+  summary: 'List the messages whose turn failed, was interrupted or never ran.',
+  input: z.object({}),
+  output: z.array(Run),
+  run: (hub) => unansweredHere(hub, hub.role === 'host' ? hub.working.map(({ id }) => id) : undefined),
+});
+
+const retry = defineAction({
   method: 'POST',
-  route: 'brains/remove',
-  summary: 'Remove a brain from this device.',
-  input: z.strictObject({ name: z.string() }),
-  output: z.object({ name: z.string() }),
-  run({ device }, { name }) {
-    const brains = device.data.brains.filter((brain) => brain.name !== name);
-    if (brains.length === device.data.brains.length) {
+  route: 'retry',
+  summary: 'Have an unanswered message taken up, and wait for the answer as `say` does.',
+  onHost: true,
+  startsTurns: true,
+  input: z.strictObject({ ref: z.string().describe("The message's key, or its turn.") }),
+  output: Answer,
+  async run(hub, { ref }, call) {
+    const { stage, dispatcher } = hub.turns;
+    const letter = await retryOf(
+      hub,
+      ref,
+      hub.working.map(({ id }) => id),
+    );
+    return sayHere(stage, dispatcher, await addressed(hub.team, letter), watcherOf(call)).catch((error) => {
+      if (codeOf(error) !== 'already-claimed') throw error;
       throw new CrewfoldError(
-        'not-found',
-        'no-brain',
-        `No brain "${name}" was added here. See \`crewfold brain list\`.`,
+        'conflict',
+        'no-retry',
+        `${ref} has been retried already. See \`crewfold unanswered\`.`,
       );
-    }
-    device.update({ brains });
-    return { name };
+    });
   },
 });
+
+const prompt = defineAction({
+  method: 'GET',
+  route: 'prompt',
+  summary: 'Show what the next turn would send to its brain. No model is called.',
+  onHost: true,
+  mirrored: true,
+  input: z.object({
+    agent: z.string(),
+    in: z.string().optional().describe('A conversation other than its own dialog.'),
+  }),
+  output: z.object({
+    brain: z.string().optional(),
+    model: z.string().optional(),
+    effort: z.string().optional(),
+    instructions: z.string(),
+    messages: z.array(z.object({ role: z.enum(['user', 'assistant']), text: z.string() })),
+    tools: z.array(z.string()),
+    warnings: z.array(z.string()),
+  }),
+  run: async (hub, input) =>
+    previewOf(hub.startedTurns?.stage ?? stageOf(hub), await definitionOf(hub.team, input.agent), input.in),
+});
+
+export const turnActions = { say, send, outbox, withdraw, stop, unanswered, retry, prompt };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { defineCollection, type Finding, type ItemOf } from '../../engine/views/collection.ts';
 import { spellingOf } from '../../engine/views/loose-values.ts';
+import { Thinking } from '../turns/thinking.ts';
 
 const names = z.array(z.string());
 
@@ -26,6 +27,7 @@ export const Agent = z
     machines: names.optional().describe('The only devices that it may run on. Absent or empty is any.'),
     model: z.string().optional().describe('The model to ask its brain for.'),
     effort: z.string().optional().describe('How hard the model should think, such as `low` or `high`.'),
+    thinking: Thinking.optional(),
     initiative: z
       .literal([0, 1, 2])
       .optional()

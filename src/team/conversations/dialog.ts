@@ -1,35 +1,60 @@
 import { appendLines } from '../../engine/changes/append.ts';
 import type { Draft } from '../../engine/changes/change.ts';
-import type { Moment, Team } from '../team.ts';
-import { formatMessage, type Message, parseTranscript } from './transcript.ts';
+import { conversationFolder } from '../layout.ts';
+import { momentOf, type Team } from '../team.ts';
+import { formatMessage, type Message, messagesIn } from './transcript.ts';
 
-const RECENT_MESSAGES = 60;
-const RECENT_CHARACTERS = 100_000;
-/** Enough of a transcript's end to hold that many characters in any script. */
-const TAIL_BYTES = 5 * RECENT_CHARACTERS;
+/** Every message writes its file whole, so a day that outgrows this goes on in `<date>.2.md`. */
+const PART_BYTES = 256 * 1024;
+const TRANSCRIPT = /^(\d{4}-\d\d-\d\d)(?:\.(\d+))?\.md$/;
 
-const decoder = new TextDecoder();
-const folderOf = (agent: string) => `conversations/${agent}`;
-
-export async function addToDialog(draft: Draft, agent: string, moment: Moment, message: Omit<Message, 'at'>) {
-  const speaker = { user: 'You', agent, note: 'Crewfold' }[message.role];
-  const lines = formatMessage({ ...message, at: moment.instant }, speaker, moment.time);
-  await appendLines(draft, `${folderOf(agent)}/${moment.date}.md`, lines);
+/** The files of a conversation's transcript, newest first. */
+function partsOf(team: Team, conversation: string) {
+  const folder = conversationFolder(conversation);
+  return team.queue
+    .pathsWithin(folder)
+    .flatMap((path) => {
+      const [, date, part = 1] = TRANSCRIPT.exec(path.slice(folder.length + 1)) ?? [];
+      return date ? [{ path, date, part: Number(part) }] : [];
+    })
+    .sort((a, b) => (a.date === b.date ? b.part - a.part : a.date < b.date ? 1 : -1));
 }
 
-/** The latest whole messages, oldest first, as they are on disk. */
-export async function recentDialog(team: Team, draft: Draft, agent: string): Promise<Message[]> {
-  const days = team.queue.pathsWithin(folderOf(agent)).filter((path) => /\/\d{4}-\d\d-\d\d\.md$/.test(path));
-  const recent: Message[] = [];
-  let characters = 0;
-  for (const path of days.sort().reverse()) {
-    const bytes = (await draft.read(path))?.bytes ?? new Uint8Array();
-    for (const message of parseTranscript(decoder.decode(bytes.subarray(-TAIL_BYTES))).reverse()) {
-      characters += message.text.length;
-      if (characters > RECENT_CHARACTERS || recent.length === RECENT_MESSAGES) return recent;
-      recent.unshift(message);
-    }
-    if (bytes.length > TAIL_BYTES) break;
+let lastInstant = 0;
+
+/** No two messages get the same `at`, since read marks and summaries name messages by it. */
+function nextInstant(): Date {
+  lastInstant = Math.max(Date.now(), lastInstant + 1 < Date.now() + 1000 ? lastInstant + 1 : 0);
+  return new Date(lastInstant);
+}
+
+/** Adds to the transcript, which starts no turn. Use `post` for a message that should be answered. */
+export async function addToDialog(
+  team: Team,
+  draft: Draft,
+  conversation: string,
+  message: Omit<Message, 'at'>,
+) {
+  const { date, time, instant } = momentOf(team, nextInstant());
+  const speaker = { user: 'You', note: 'Crewfold' }[message.role as string] ?? message.agent ?? conversation;
+  const pathOf = (part: number) =>
+    `${conversationFolder(conversation)}/${date}${part > 1 ? `.${part}` : ''}.md`;
+  let part = partsOf(team, conversation).find((file) => file.date === date)?.part ?? 1;
+  while (((await draft.read(pathOf(part)))?.bytes.length ?? 0) > PART_BYTES) part++;
+  await appendLines(draft, pathOf(part), formatMessage({ ...message, at: instant }, speaker, time));
+}
+
+/** Calls `visit` with each message, newest first, until it returns false. Settle the folder first. */
+export async function readBack(team: Team, conversation: string, visit: (message: Message) => boolean) {
+  for (const { path } of partsOf(team, conversation)) {
+    const [content] = await team.queue.contents([path]);
+    for (const message of messagesIn(content?.bytes ?? new Uint8Array())) if (!visit(message)) return;
   }
-  return recent;
+}
+
+/** Oldest first. */
+export async function lastMessages(team: Team, conversation: string, count: number): Promise<Message[]> {
+  const messages: Message[] = [];
+  if (count > 0) await readBack(team, conversation, (message) => messages.push(message) < count);
+  return messages.reverse();
 }

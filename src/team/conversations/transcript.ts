@@ -1,17 +1,30 @@
 import { z } from 'zod';
 
-const Marker = z.looseObject({
-  /** A `note` is from the hub, such as word of a failure or an undo. */
-  role: z.enum(['user', 'agent', 'note']),
+const Marker = z.object({
+  /** A `colleague` writes into another's dialog. A `note` is from the hub, such as word of a failure or an undo. */
+  role: z.enum(['user', 'agent', 'colleague', 'note']),
   at: z.string(),
+  /** The key of the message that was delivered. */
+  id: z.string().optional(),
   turn: z.string().optional(),
+  /** Who speaks, for an `agent` or a `colleague`. */
+  agent: z.string().optional(),
   brain: z.string().optional(),
   model: z.string().optional(),
+  effort: z.string().optional(),
+  inputTokens: z.number().optional(),
+  outputTokens: z.number().optional(),
+  attachments: z.array(z.string()).optional(),
+  receipt: z.boolean().optional(),
+  via: z.string().optional(),
+  /** It holds outside content, or words written just after reading some. */
+  outside: z.boolean().optional(),
+  /** The user saw it as it came. */
+  read: z.boolean().optional(),
 });
 
-export interface Message extends Pick<z.infer<typeof Marker>, 'role' | 'at' | 'turn' | 'brain' | 'model'> {
-  text: string;
-}
+export const Message = Marker.extend({ text: z.string() });
+export type Message = z.infer<typeof Message>;
 
 const OPENING = '<!-- crewfold ';
 const CLOSING = ' -->';
@@ -30,22 +43,37 @@ export function formatMessage({ text, ...marker }: Message, speaker: string, tim
   return `## ${speaker.replace(/[\s<>]+/g, ' ')}, ${time} ${OPENING}${data}${CLOSING}\n\n${body}\n\n`;
 }
 
-/** Whatever stands before the first heading belongs to no message. */
-export function parseTranscript(transcript: string): Message[] {
-  const messages: { marker: z.infer<typeof Marker>; lines: string[] }[] = [];
-  for (const line of transcript.split(/\r?\n/)) {
-    const heading = looksLikeHeading(line);
-    const marker = heading && line.startsWith('#') ? markerIn(line) : undefined;
-    if (marker) messages.push({ marker, lines: [] });
-    else messages.at(-1)?.lines.push(heading && line.startsWith('\\') ? line.slice(1) : line);
+const LF = 10;
+const HASH = 35;
+const decoder = new TextDecoder();
+
+/** Newest first, reading no further back than is asked for. What stands before the first heading is no message. */
+export function* messagesIn(bytes: Uint8Array): Generator<Message> {
+  let end = bytes.length;
+  for (let lineEnd = bytes.length; lineEnd > 0; ) {
+    const start = bytes.lastIndexOf(LF, lineEnd - 1) + 1;
+    // The first line may start with a byte order mark, which the decoder drops.
+    const marker =
+      (start === 0 || bytes[start] === HASH) && markerIn(decoder.decode(bytes.subarray(start, lineEnd)));
+    if (marker) {
+      yield { ...marker, text: bodyOf(decoder.decode(bytes.subarray(lineEnd, end))) };
+      end = start;
+    }
+    lineEnd = start - 1;
   }
-  return messages.map(({ marker, lines }) => ({
-    ...marker,
-    text: lines.join('\n').replace(/^\n+/, '').trimEnd(),
-  }));
+}
+
+function bodyOf(text: string): string {
+  return text
+    .split(/\r?\n/)
+    .map((line) => (line.startsWith('\\') && looksLikeHeading(line) ? line.slice(1) : line))
+    .join('\n')
+    .replace(/^\n+/, '')
+    .trimEnd();
 }
 
 function markerIn(line: string): z.infer<typeof Marker> | undefined {
+  if (!line.startsWith('#') || !looksLikeHeading(line)) return undefined;
   try {
     return Marker.parse(
       JSON.parse(line.slice(line.indexOf(OPENING) + OPENING.length, line.lastIndexOf(CLOSING))),

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { composeMarkdown } from '../../engine/documents/patch.ts';
+import { slugOf } from '../names.ts';
 import { defineTool } from '../turns/tool.ts';
 import { DEFAULT_GROUP } from './fact.ts';
-
-const SLUG_CHARACTERS = 48;
 
 export const remember = defineTool({
   name: 'remember',
@@ -29,14 +28,3 @@ export const remember = defineTool({
     });
   },
 });
-
-function slugOf(text: string): string {
-  const words =
-    text
-      .normalize('NFC')
-      .toLowerCase()
-      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
-  const slug = [...words.join('-')];
-  const kept = slug.slice(0, SLUG_CHARACTERS).join('');
-  return slug.length > SLUG_CHARACTERS ? kept.replace(/-[^-]*$/, '') : kept;
-}

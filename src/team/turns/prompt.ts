@@ -1,47 +1,99 @@
 import type { BrainMessage } from '../../brains/brain.ts';
-import type { Draft } from '../../engine/changes/change.ts';
-import { CrewfoldError } from '../../engine/errors.ts';
+import { USER } from '../../engine/changes/change.ts';
 import { textOf } from '../../engine/files/content.ts';
-import type { Agent } from '../agents/agent.ts';
-import { recentDialog } from '../conversations/dialog.ts';
-import { botFolder, botIndex, SHARED_NOTES } from '../layout.ts';
-import type { TurnContext } from './tool.ts';
+import { conversationOf } from '../conversations/address.ts';
+import { isAttachment } from '../conversations/attachments.ts';
+import { lastMessages } from '../conversations/dialog.ts';
+import { forModel, tagged } from '../conversations/for-model.ts';
+import { referencesIn } from '../conversations/mentions.ts';
+import type { Message } from '../conversations/transcript.ts';
+import { windowOf } from '../conversations/window.ts';
+import { conversationFolder } from '../layout.ts';
+import type { Team } from '../team.ts';
+import { instructionsFor } from './instructions.ts';
+import { linesOf, nextTold, type Surroundings, type Told } from './situation.ts';
+import type { Place } from './tool.ts';
+import type { TurnBases } from './turn-bases.ts';
+
+const MAX_REFERENCES = 5;
+const REFERENCE_MESSAGES = 20;
+const REFERENCE_CHARACTERS = 20_000;
 
 export interface Prompt {
   instructions: string;
   messages: BrainMessage[];
+  window: Message[];
+  /** To be passed to the next prompt for this agent and conversation. */
+  told: Told[];
+  /** Outside content is in it. */
+  outside: boolean;
 }
 
-/** What an agent is told, from the files as they are on disk. What changes least comes first, for caching. */
-export async function promptFor(
-  agent: Agent,
-  draft: Draft,
-  { team, bases, now }: TurnContext,
-): Promise<Prompt> {
-  const sections = [
-    `You are ${agent.name ?? agent.id}, an agent in Crewfold: a team that lives in a folder of plain files, ` +
-      `which the user edits too. Your id is ${agent.id}, and your own notes are in ${botFolder(agent.id)}/.`,
-    agent.description,
-    agent.body.trim(),
-  ];
-  for (const path of [SHARED_NOTES, botIndex(agent.id)]) {
-    const content = await draft.read(path);
-    const text = content ? textOf(content.bytes) : '';
-    if (text === undefined) {
-      const message = `${path} belongs in the prompt, but is not UTF-8 text or is too large. Save it as UTF-8.`;
-      throw new CrewfoldError('failed', 'not-text', message);
-    }
-    bases.set(path, content);
-    const clean = text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n');
-    if (clean) sections.push(`<file path="${path}">\n${clean}</file>`);
-  }
-  sections.push(`Today is ${now().date}.`);
+export interface PromptSources {
+  machine: string;
+  around: Surroundings;
+  told: Told[];
+  bases: TurnBases;
+  /** The text of the message to answer. */
+  text: string;
+  /** It is not in the transcript, and is shown as if it were. */
+  isDraft?: boolean;
+}
 
-  const messages = (await recentDialog(team, draft, agent.id)).map(
-    ({ role, text }): BrainMessage => ({
-      role: role === 'agent' ? 'assistant' : 'user',
-      text: role === 'note' ? `[Crewfold: ${text}]` : text,
-    }),
-  );
-  return { instructions: sections.filter(Boolean).join('\n\n'), messages };
+/** All that an agent is told in one turn. What changes least comes first, for caching. */
+export function promptFor(place: Place, sources: PromptSources): Promise<Prompt> {
+  const { team, agent, conversation } = place;
+  return team.queue.change({ author: USER }, async (draft) => {
+    const instructions = await instructionsFor(place, sources.machine, draft, sources.bases);
+    const { summary, messages: window, hasGap } = await windowOf(team, conversation.id);
+    if (sources.isDraft) window.push({ role: 'user', at: 'now', text: sources.text });
+    const told = nextTold(sources.told, window, place, sources.around, new Date());
+    const references = await referenced(team, conversation.id, sources.text);
+    const messages = (await forModel(team, agent.id, window)).flatMap((message, index): BrainMessage[] => {
+      const lines = told.filter(({ at }) => at === window[index]?.at).flatMap(linesOf);
+      return lines.length > 0 ? [{ role: 'user', text: lines.join('\n') }, message] : [message];
+    });
+    const earlier = [
+      summary && tagged('summary', { of: 'the earlier conversation' }, summary),
+      (summary || hasGap) &&
+        `[Crewfold: older messages are not shown. They are whole in ${conversationFolder(conversation.id)}/, and search finds them.]`,
+    ];
+    const cue = conversation.kind === 'group' && `[Crewfold: it is your turn in this group, ${agent.id}.]`;
+    const asUser = (text: string | false | undefined): BrainMessage[] =>
+      text ? [{ role: 'user', text }] : [];
+    return {
+      instructions,
+      messages: [
+        ...earlier.flatMap(asUser),
+        ...messages,
+        ...references.flatMap(({ text }) => asUser(text)),
+        ...asUser(cue),
+      ],
+      window,
+      told,
+      outside: [...window, ...references].some(({ outside }) => outside),
+    };
+  });
+}
+
+/** What the `#` names in a message stand for: the end of a conversation, or a text file. */
+async function referenced(team: Team, here: string, text: string) {
+  const exists = (name: string) =>
+    name !== here && (team.queue.files.has(name) || conversationOf(team, name));
+  const found: { text: string; outside: boolean }[] = [];
+  for (const name of referencesIn(text).filter(exists).slice(0, MAX_REFERENCES)) {
+    const [file] = await team.queue.contents([name]);
+    const messages = file ? [] : await lastMessages(team, name, REFERENCE_MESSAGES);
+    const whole = file
+      ? (textOf(file.bytes) ?? '[It is not text.]')
+      : messages.map(({ role, agent = role, text }) => `${agent}: ${text}`).join('\n\n');
+    const part = file ? whole.slice(0, REFERENCE_CHARACTERS) : whole.slice(-REFERENCE_CHARACTERS);
+    const shows =
+      part === whole && file
+        ? undefined
+        : `only a part; the rest is in ${file ? name : `${conversationFolder(name)}/`}`;
+    const outside = isAttachment(name) || messages.some((message) => message.outside);
+    found.push({ text: tagged('reference', { name, shows }, part.toWellFormed()), outside });
+  }
+  return found;
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { CrewfoldError } from '../../engine/errors.ts';
 import { textOf } from '../../engine/files/content.ts';
 import { checkedPath, pathIn } from '../../engine/files/paths.ts';
+import { isAttachment } from '../conversations/attachments.ts';
 import { defineTool } from './tool.ts';
 
 /** How much of a file a model is shown at once. */
@@ -12,6 +13,11 @@ const EXCERPT_CHARACTERS = 240;
 /** Models often write `./a`, `a/` or `.`. */
 export const tidyPath = (path: string): string => path.replace(/^(\.(\/|$))+/, '').replace(/(?<=.)\/$/, '');
 
+/** An attachment, or a transcript or a waiting message with something that came from outside. */
+const isOutside = (path: string, text: string) =>
+  isAttachment(path) ||
+  (/^(conversations|outbox)\//.test(path) && /"outside":true|^outside: true/m.test(text));
+
 export const readFile = defineTool({
   name: 'read_file',
   aliases: ['read'],
@@ -20,7 +26,7 @@ export const readFile = defineTool({
     path: z.string().describe("From the top of the team's folder, such as bots/AGENTS.md."),
     offset: z.int().min(0).optional().describe('The character to start from, in a long file.'),
   }),
-  async run(input, { team, bases }) {
+  async run(input, { team, bases, readsOutside }) {
     const path = tidyPath(input.path);
     const content = await team.queue.read(path);
     if (!content)
@@ -33,6 +39,7 @@ export const readFile = defineTool({
     if (text === undefined)
       throw new CrewfoldError('failed', 'not-text', `${path} is not text, or is too large.`);
     bases.set(path, content);
+    if (isOutside(path, text)) readsOutside();
     const end = (input.offset ?? 0) + READ_CHARACTERS;
     const more = end < text.length ? `\n[The file goes on. Read again with offset ${end}.]` : '';
     return (text.slice(input.offset, end).toWellFormed() || '[There is no text here.]') + more;
@@ -64,13 +71,15 @@ export const search = defineTool({
   description:
     "Search the team's folder by words: memory, notes, skills and conversations. Best matches first.",
   input: z.object({ query: z.string() }),
-  async run({ query }, { team }) {
+  async run({ query }, { team, readsOutside }) {
     await team.settle();
     const paths = team.views.search(query, { limit: 10 }).map(({ path }) => path);
     const contents = await team.queue.contents(paths);
     const found = paths.map((path, index) => {
       const content = contents[index];
-      return `${path}\n  ${excerpt((content && textOf(content.bytes)) ?? '', query)}`;
+      const text = (content && textOf(content.bytes)) ?? '';
+      if (isOutside(path, text)) readsOutside();
+      return `${path}\n  ${excerpt(text, query)}`;
     });
     return found.join('\n') || 'Nothing matches.';
   },

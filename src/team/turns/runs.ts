@@ -1,31 +1,85 @@
+import { z } from 'zod';
 import { appendLines } from '../../engine/changes/append.ts';
 import type { Draft } from '../../engine/changes/change.ts';
 import { readDocument } from '../../engine/documents/document.ts';
 import { textOf } from '../../engine/files/content.ts';
-import type { Moment, Team } from '../team.ts';
+import { momentOf, type Team } from '../team.ts';
 
-export interface Run {
-  /** The cause of the turn, such as a message's id. */
-  key: string;
-  turn: string;
-  agent: string;
-  /** `claimed` is on disk before a brain is called, and the other two are written with the reply. */
-  state: 'claimed' | 'done' | 'failed';
-}
+export const Run = z.object({
+  key: z.string().describe("The cause of the turn, such as a message's id."),
+  state: z
+    .enum(['claimed', 'done', 'failed', 'interrupted', 'stopped', 'missed', 'withdrawn'])
+    .catch('claimed')
+    .describe(
+      '`claimed` is on disk before a brain is called; `done` and `failed` are written with the reply.',
+    ),
+  turn: z.string().optional(),
+  agent: z.string().optional(),
+  conversation: z.string().optional(),
+  /** Of the message's text, to tell a second copy from an edit that came too late. */
+  hash: z.string().optional(),
+  replyTo: z.object({ to: z.string(), member: z.string() }).optional(),
+  at: z.string().optional(),
+});
+export type Run = z.infer<typeof Run>;
 
-export function recordRun(draft: Draft, device: string, moment: Moment, run: Run): Promise<void> {
-  const line = JSON.stringify({ ...run, at: moment.instant });
-  return appendLines(draft, `runs/${device}/${moment.date}.jsonl`, `${line}\n`);
-}
+/** Which causes have been taken up, on any device. A key that has any line never runs again. */
+export class Runs {
+  private readonly parsed = new Map<string, { hash: string; runs: Map<string, Run> }>();
 
-/** The turn that claimed this cause, on any device. */
-export async function turnThatClaimed(team: Team, key: string): Promise<string | undefined> {
-  for (const content of await team.queue.contents(team.queue.pathsWithin('runs'))) {
-    const text = content && textOf(content.bytes);
-    if (!text?.includes(JSON.stringify(key))) continue;
-    const runs = readDocument(text, 'jsonl').records.map(({ value }) => value as Partial<Run> | null);
-    const claim = runs.find((run) => run?.key === key);
-    if (claim) return String(claim.turn);
+  constructor(
+    private readonly team: Team,
+    private readonly device: string,
+  ) {}
+
+  record(draft: Draft, run: Run): Promise<void> {
+    const { date, instant } = momentOf(this.team, new Date());
+    return appendLines(
+      draft,
+      `runs/${this.device}/${date}.jsonl`,
+      `${JSON.stringify({ ...run, at: instant })}\n`,
+    );
   }
-  return undefined;
+
+  /** All that is recorded of a key, the later lines over the earlier. */
+  async find(key: string): Promise<Run | undefined> {
+    const lines = (await this.files()).flatMap((runs) => runs.get(key) ?? []);
+    return lines.length > 0 ? lines.reduce(joined) : undefined;
+  }
+
+  /** Oldest first. With `days`, only from this device's newest files. */
+  async all(days?: number): Promise<Run[]> {
+    const found = new Map<string, Run>();
+    for (const runs of await this.files(days))
+      for (const run of runs.values()) found.set(run.key, joined(found.get(run.key), run));
+    return [...found.values()];
+  }
+
+  private async files(days?: number): Promise<Map<string, Run>[]> {
+    const { queue } = this.team;
+    const all = queue.pathsWithin(days ? `runs/${this.device}` : 'runs');
+    const dateOf = (path: string) => path.slice(path.lastIndexOf('/'));
+    const paths = all.sort((a, b) => (dateOf(a) < dateOf(b) ? -1 : 1)).slice(days ? -days : 0);
+    const stale = paths.filter((path) => this.parsed.get(path)?.hash !== queue.files.get(path)?.hash);
+    for (const [index, content] of (await queue.contents(stale)).entries()) {
+      if (content)
+        this.parsed.set(stale[index] as string, { hash: content.hash, runs: runsIn(content.bytes) });
+    }
+    return paths.flatMap((path) => this.parsed.get(path)?.runs ?? []);
+  }
+}
+
+const joined = (earlier: Run | undefined, later: Run): Run => ({
+  ...earlier,
+  ...later,
+  state: later.state === 'claimed' ? (earlier?.state ?? later.state) : later.state,
+});
+
+function runsIn(bytes: Uint8Array): Map<string, Run> {
+  const runs = new Map<string, Run>();
+  for (const { value } of readDocument(textOf(bytes) ?? '', 'jsonl').records) {
+    const run = Run.safeParse(value).data;
+    if (run) runs.set(run.key, joined(runs.get(run.key), run));
+  }
+  return runs;
 }

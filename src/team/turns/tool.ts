@@ -1,14 +1,30 @@
 import type { z } from 'zod';
 import type { Author } from '../../engine/changes/change.ts';
 import type { Agent } from '../agents/agent.ts';
+import type { Conversation } from '../conversations/address.ts';
+import type { Letter } from '../conversations/letter.ts';
 import type { Moment, Team } from '../team.ts';
 import type { TurnBases } from './turn-bases.ts';
 
-/** What a tool knows of its turn. The hub sets the author; an agent cannot. */
-export interface TurnContext {
+/** Who takes a turn, and where. */
+export interface Place {
   readonly team: Team;
+  readonly agent: Agent;
+  readonly conversation: Conversation;
+}
+
+/** What a tool knows of its turn. The hub sets the author; an agent cannot. */
+export interface TurnContext extends Place {
   readonly author: Author & { readonly turn: string };
   readonly bases: TurnBases;
+  /** The message that started the turn. */
+  readonly cause: Letter;
+  /** The colleagues that the turn has written to. */
+  readonly wroteTo: Set<string>;
+  /** Whether outside content is among what the model has been shown, in this turn or the dialog before it. */
+  hasReadOutside(): boolean;
+  /** A tool calls it before it returns outside content. */
+  readsOutside(): void;
   now(): Moment;
 }
 
@@ -18,14 +34,22 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   readonly aliases: readonly string[];
   readonly description: string;
   readonly input: Input;
+  /** By default it is offered to every agent whose `tools` allow it. */
+  isFor?(place: Place): boolean;
   /** What it returns, or the message that it throws, goes to the model. */
   run(input: z.output<Input>, turn: TurnContext): Promise<string>;
 }
 
 export const defineTool = <Input extends z.ZodType>(tool: Tool<Input>): Tool<Input> => tool;
 
+/** Stands for a brain's own web search in an agent's `tools`. */
+export const WEB_SEARCH = { name: 'web_search', aliases: ['web', 'websearch'] } as const;
+
 /** A scope, as in `Write(docs/*)`, cannot be enforced here. So it grants nothing, and forbids the whole tool. */
-export function mayUse({ tools = ['*'], disallowedTools = [] }: Agent, tool: Tool): boolean {
+export function mayUse(
+  { tools = ['*'], disallowedTools = [] }: Agent,
+  tool: Pick<Tool, 'name' | 'aliases'>,
+): boolean {
   const names = new Set(['*', tool.name, ...tool.aliases].map((name) => name.toLowerCase()));
   const isNamed = (entry: string) => names.has(entry.trim().toLowerCase());
   return tools.some(isNamed) && !disallowedTools.some((entry) => isNamed(entry.replace(/\(.*/s, '')));

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { readDocument } from '../../../src/engine/documents/document.ts';
 import { mergeText } from '../../../src/engine/merge/merge.ts';
-import { formatMessage, parseTranscript } from '../../../src/team/conversations/transcript.ts';
+import { formatMessage, messagesIn } from '../../../src/team/conversations/transcript.ts';
 
 const options = { seed: Number(process.env.SEED ?? 3), numRuns: Number(process.env.RUNS ?? 500) };
 
@@ -110,7 +110,7 @@ test('messages that both sides append to a transcript stay whole, and are each t
         .join(''),
     );
     const { text, overlaps } = mergeText('a.md', base, base + shared + a, base + shared + b);
-    expect(parseTranscript(text)).toEqual(parseTranscript(base + shared + a + b));
+    expect([...messagesIn(Buffer.from(text))]).toEqual([...messagesIn(Buffer.from(base + shared + a + b))]);
     expect(overlaps).toEqual([]);
   });
   fc.assert(property, options);

@@ -1,0 +1,39 @@
+import { hostname } from 'node:os';
+import { messageOf } from '../engine/errors.ts';
+import { Dispatcher } from '../team/turns/dispatcher.ts';
+import { noteInterrupted } from '../team/turns/shelving.ts';
+import type { Stage } from '../team/turns/turn.ts';
+import type { Hub } from './hub.ts';
+
+export interface Turns {
+  stage: Stage;
+  dispatcher: Dispatcher;
+}
+
+/** What a turn needs from this hub. It starts nothing. */
+export function stageOf(hub: Hub, running: () => Dispatcher['running'] = () => new Set()): Stage {
+  const { team, history, runs, brains, device } = hub;
+  const machine = { id: device.id, name: hostname() };
+  return {
+    ...{ team, history, runs, brains, machine, told: new Map() },
+    conceal: (text) => hub.secrets.conceal(text),
+    async around() {
+      const online = [machine.name];
+      for (const { id, name } of device.data.replicas) if (await hub.isConnected(id)) online.push(name);
+      return {
+        online,
+        working: [...running()].map((turn) => ({ agent: turn.agent, conversation: turn.conversation.id })),
+      };
+    },
+  };
+}
+
+/** Starts delivering the host's outbox. */
+export function startTurns(hub: Hub, halted: AbortSignal): Turns {
+  const stage: Stage = stageOf(hub, () => dispatcher.running);
+  const dispatcher: Dispatcher = new Dispatcher(stage, halted, hub.options.warn);
+  const isRunning = (id?: string) => [...dispatcher.running].some((turn) => turn.id === id);
+  const noted = noteInterrupted(stage, isRunning).catch((error) => hub.options.warn(messageOf(error)));
+  dispatcher.track('interrupted turns', noted);
+  return { stage, dispatcher };
+}

@@ -1,0 +1,99 @@
+import type { Draft } from '../../engine/changes/change.ts';
+import { CrewfoldError } from '../../engine/errors.ts';
+import { contentOf } from '../../engine/files/content.ts';
+import { forwardMentions } from '../colleagues/replies.ts';
+import { type Conversation, startConversation } from '../conversations/address.ts';
+import { addToDialog } from '../conversations/dialog.ts';
+import { HUB, type Letter } from '../conversations/letter.ts';
+import type { Message } from '../conversations/transcript.ts';
+import type { Team } from '../team.ts';
+import type { Run, Runs } from './runs.ts';
+
+export interface Delivery {
+  letter: Letter;
+  conversation: Conversation;
+  /** Its id was made for it just now, so nothing can have claimed it. */
+  isFresh?: boolean;
+}
+
+export const hashOfText = (text: string): string => contentOf(text.trim()).hash.slice(0, 10);
+
+export function messageFrom({
+  id,
+  from,
+  text,
+  attachments,
+  receipt,
+  via,
+  outside,
+}: Letter): Omit<Message, 'at'> {
+  const role = from === 'user' ? 'user' : from === HUB ? 'note' : 'colleague';
+  const agent = role === 'colleague' ? from : undefined;
+  return {
+    role,
+    id,
+    agent,
+    attachments,
+    receipt,
+    via,
+    outside: outside || attachments?.length ? true : undefined,
+    text,
+  };
+}
+
+export const withdrawn = (id: string): CrewfoldError =>
+  new CrewfoldError('conflict', 'withdrawn', `Message ${id} was withdrawn.`);
+
+export const alreadyClaimed = ({ key, turn, state }: Run): CrewfoldError =>
+  new CrewfoldError(
+    'conflict',
+    'already-claimed',
+    turn
+      ? `Message ${key} was already taken up, in turn ${turn}.`
+      : `Message ${key} is on record as ${state}.`,
+    { turn },
+  );
+
+/**
+ * Moves a message from the outbox to its transcript, and records its key. Returns what the user should hear of
+ * its mentions, or else why it is not to be answered.
+ */
+export async function deliver(
+  { team, runs }: { team: Team; runs: Runs },
+  draft: Draft,
+  { letter, conversation, isFresh }: Delivery,
+  run: Pick<Run, 'state' | 'turn' | 'agent'>,
+): Promise<string[] | CrewfoldError> {
+  const isThere = letter.path === undefined || (await draft.read(letter.path)) !== undefined;
+  // Reading takes in a save, so this is the text as it is on disk.
+  const current =
+    letter.path === undefined ? letter : isThere && team.views.collection('outbox').get(letter.id);
+  if (!current) return withdrawn(letter.id);
+  if (letter.path) draft.remove(letter.path);
+  const hash = hashOfText(current.text);
+  const earlier = isFresh ? undefined : await runs.find(letter.id);
+  const note = (text: string) =>
+    addToDialog(team, draft, conversation.id, { role: 'note', turn: run.turn, text });
+  if (earlier) {
+    if (letter.path && earlier.hash !== hash) {
+      startConversation(draft, conversation);
+      await note(
+        `Message ${letter.id} had been dealt with when this other text came for it, so it was not run:\n\n${current.text}`,
+      );
+    }
+    return alreadyClaimed(earlier);
+  }
+  startConversation(draft, conversation);
+  await runs.record(draft, {
+    key: letter.id,
+    ...run,
+    conversation: conversation.id,
+    hash,
+    replyTo: letter.replyTo,
+  });
+  if (letter.shown) return [];
+  await addToDialog(team, draft, conversation.id, { ...messageFrom(current), turn: run.turn });
+  return run.state === 'claimed' || run.state === 'done'
+    ? forwardMentions(team, draft, current, conversation)
+    : [];
+}

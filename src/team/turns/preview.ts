@@ -1,0 +1,34 @@
+import { messageOf } from '../../engine/errors.ts';
+import type { Agent } from '../agents/agent.ts';
+import { faultsIn } from '../agents/faults.ts';
+import { addressOf } from '../conversations/address.ts';
+import { botFolder } from '../layout.ts';
+import { promptFor } from './prompt.ts';
+import { thinkingOf } from './thinking.ts';
+import { TOOLS, toolsFor } from './toolbox.ts';
+import { type Stage, toldKey } from './turn.ts';
+import { TurnBases } from './turn-bases.ts';
+
+const PLACEHOLDER = '(your next message)';
+
+/** What the agent's next turn would send. It changes nothing. */
+export async function previewOf(stage: Stage, agent: Agent, where = agent.id) {
+  const { team, brains, machine, told } = stage;
+  const place = { team, agent, conversation: addressOf(team, where) };
+  const { instructions, messages } = await promptFor(place, {
+    machine: machine.name,
+    around: await stage.around(),
+    told: told.get(toldKey(agent.id, place.conversation.id)) ?? [],
+    bases: new TurnBases(botFolder(agent.id)),
+    text: PLACEHOLDER,
+    isDraft: true,
+  });
+  const warnings = faultsIn(team, agent, TOOLS);
+  const { wanted, wish } = thinkingOf(agent, 'dialog', '');
+  const brain = await brains.preview(wanted, { ...wish, instructions }).catch((error) => {
+    warnings.push(messageOf(error));
+    return { instructions };
+  });
+  const tools = toolsFor(place).map(({ name }) => name);
+  return { ...brain, messages: messages.map(({ role, text }) => ({ role, text })), tools, warnings };
+}

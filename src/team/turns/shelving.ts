@@ -1,0 +1,149 @@
+import { type Draft, USER } from '../../engine/changes/change.ts';
+import { composeMarkdown } from '../../engine/documents/patch.ts';
+import { CrewfoldError } from '../../engine/errors.ts';
+import { MAX_CHAIN_TURNS, MAX_HOPS } from '../colleagues/chain.ts';
+import { reportFailure } from '../colleagues/replies.ts';
+import { conversationOf } from '../conversations/address.ts';
+import { addToDialog, readBack } from '../conversations/dialog.ts';
+import { HUB, type Letter, newLetterId, post } from '../conversations/letter.ts';
+import type { Message } from '../conversations/transcript.ts';
+import { shortId } from '../names.ts';
+import type { Team } from '../team.ts';
+import { type Delivery, deliver, hashOfText } from './delivery.ts';
+import { routeOf } from './routing.ts';
+import type { Run, Runs } from './runs.ts';
+
+interface Books {
+  team: Team;
+  runs: Runs;
+}
+
+const BY_HUB = { author: { name: HUB } };
+const again = (key: string) => `\`crewfold retry ${key}\` delivers it.`;
+
+/** Puts a message in its transcript unanswered, with the reason. */
+export function shelve(
+  books: Books,
+  delivery: Delivery,
+  state: Run['state'],
+  why: string,
+  also?: (draft: Draft) => void,
+) {
+  const { letter, conversation } = delivery;
+  return books.team.queue.change(BY_HUB, async (draft) => {
+    const agent = letter.member ?? conversation.members[0];
+    if ((await deliver(books, draft, delivery, { state, agent })) instanceof CrewfoldError) return;
+    await addToDialog(books.team, draft, conversation.id, {
+      role: 'note',
+      text: `${why} ${again(letter.id)}`,
+    });
+    also?.(draft);
+  });
+}
+
+export function stopLoop(books: Books, delivery: Delivery, tellsUser: boolean): Promise<void> {
+  const { letter, conversation } = delivery;
+  const pair = `${letter.from} and ${letter.member ?? conversation.id}`;
+  const why = `${pair} were stopped: without you, agents get ${MAX_HOPS} turns in a row and ${MAX_CHAIN_TURNS} in all. The last message was not answered.`;
+  return shelve(books, delivery, 'stopped', why, (draft) => {
+    const created = new Date().toISOString();
+    const fields = { kind: 'loop', title: `Stopped a loop between ${pair}`, created };
+    const body = `${why} It is in the conversation ${conversation.id}, and ${again(letter.id)}\n`;
+    if (tellsUser)
+      draft.write(`inbox/${created.slice(0, 10)}-loop-${shortId(8)}.md`, composeMarkdown(fields, body));
+  });
+}
+
+/** At a take-over: the old host may have answered what was waiting, so none of it runs by itself. */
+export async function shelveMissed(books: Books): Promise<void> {
+  for (const letter of books.team.views.collection('outbox').list()) {
+    const route = routeOf(books.team, { ...letter, attachments: undefined });
+    const why = 'This message was waiting when the host changed, and the old host may have answered it.';
+    if (route.kind !== 'wait')
+      await shelve(books, { letter, conversation: route.conversation }, 'missed', why);
+  }
+}
+
+/** Notes the turns that a crash cut short, and tells the colleagues that wait for them. */
+export function noteInterrupted({ team, runs }: Books, isRunning: (turn?: string) => boolean): Promise<void> {
+  return team.queue.change(BY_HUB, async (draft) => {
+    for (const run of await runs.all(2)) {
+      const { key, turn, agent = '', conversation = agent, state } = run;
+      if (state !== 'claimed' || isRunning(turn)) continue;
+      await runs.record(draft, { key, turn, agent, state: 'interrupted' });
+      const text = `This turn was interrupted when the hub went down. \`crewfold retry ${turn}\` asks again.`;
+      if (conversationOf(team, conversation))
+        await addToDialog(team, draft, conversation, { role: 'note', turn, text });
+      reportFailure(draft, run, agent, 'The hub went down during its turn.');
+    }
+  });
+}
+
+/** Takes a message out of the outbox, and returns it. Its key is recorded, so no copy of it runs. */
+export function withdraw({ team, runs }: Books, id: string): Promise<Letter> {
+  return team.queue.change({ author: USER }, async (draft) => {
+    const letter = team.views.collection('outbox').get(id);
+    if (!letter) {
+      const message = (await runs.find(id))
+        ? `Message ${id} is no longer waiting. If its turn is running, \`crewfold stop\` ends it.`
+        : `No message ${id} is waiting. See \`crewfold outbox\`.`;
+      throw new CrewfoldError('not-found', 'no-message', message);
+    }
+    draft.remove(letter.path);
+    await runs.record(draft, { key: id, state: 'withdrawn', hash: hashOfText(letter.text) });
+    reportFailure(draft, letter, letter.to, 'The user withdrew it.');
+    return letter;
+  });
+}
+
+const UNFINISHED: readonly Run['state'][] = ['failed', 'interrupted', 'stopped', 'missed'];
+
+/** `running` are the turns under way, if this device can know. Any other that was claimed has been interrupted. */
+async function runsNow(runs: Runs, running: string[] | undefined): Promise<Run[]> {
+  const isCutShort = ({ state, turn = '' }: Run) => state === 'claimed' && running?.includes(turn) === false;
+  return (await runs.all()).map((run) => (isCutShort(run) ? { ...run, state: 'interrupted' } : run));
+}
+
+/** A new message that asks for an unanswered one to be taken up. `ref` is its key or its turn. */
+export async function retryOf({ team, runs }: Books, ref: string, running: string[]): Promise<Letter> {
+  const run = (await runsNow(runs, running)).find(({ key, turn }) => ref === key || ref === turn);
+  const { conversation: to, agent: member, replyTo } = run ?? {};
+  if (!run || !to || !UNFINISHED.includes(run.state)) {
+    const message = run
+      ? `${ref} is ${run.state}, so there is nothing to retry.`
+      : `There is no message or turn ${ref}.`;
+    throw new CrewfoldError(
+      run ? 'conflict' : 'not-found',
+      'no-retry',
+      `${message} See \`crewfold unanswered\`.`,
+    );
+  }
+  let asked: Message | undefined;
+  await readBack(team, to, (message) => {
+    if (message.id === run.key.replace(/--\d\d-.*|(--again)+$/, '')) asked = message;
+    return !asked;
+  });
+  const which = asked
+    ? `the message that begins "${asked.text.slice(0, 200).toWellFormed()}"`
+    : 'the last unanswered message';
+  const text = `The user asks for an answer to ${which}. Check what was already done, and do not do it twice.`;
+  const id = run.key.length < 180 ? `${run.key}--again` : newLetterId();
+  return { id, from: HUB, to, member, replyTo, text };
+}
+
+/** A key that has been retried stands in the list no longer; its retry does, if that failed too. */
+export async function unanswered({ runs }: Books, running?: string[]): Promise<Run[]> {
+  const all = await runsNow(runs, running);
+  const keys = new Set(all.map(({ key }) => key));
+  return all.filter(({ key, state }) => UNFINISHED.includes(state) && !keys.has(`${key}--again`));
+}
+
+export function spread(books: Books, delivery: Delivery, copies: Letter[]): Promise<string[]> {
+  return books.team.queue
+    .change({ author: USER }, async (draft) => {
+      const notes = await deliver(books, draft, delivery, { state: 'done' });
+      if (!(notes instanceof CrewfoldError)) for (const copy of copies) post(draft, copy);
+      return notes;
+    })
+    .then((notes) => (notes instanceof CrewfoldError ? Promise.reject(notes) : notes));
+}

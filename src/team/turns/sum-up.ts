@@ -1,0 +1,23 @@
+import { definitionOf } from '../agents/definitions.ts';
+import { compact } from '../conversations/compaction.ts';
+import { thinkingOf } from './thinking.ts';
+import { Thought } from './thought.ts';
+import type { Stage } from './turn.ts';
+
+/** Has an agent's own brain sum up the older part of its conversation, with no tools. */
+export async function sumUp(
+  stage: Stage,
+  agent: string,
+  conversation: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const { team, brains, history } = stage;
+  const { wanted, wish } = thinkingOf(await definitionOf(team, agent), 'dialog', '');
+  const wrote = await compact(team, conversation, { name: agent }, async (request) => {
+    const thought = new Thought();
+    for await (const event of brains.think(wanted, { ...wish, ...request, tools: [], signal }))
+      thought.add(event);
+    return stage.conceal(thought.reply);
+  });
+  if (wrote) await history.commitPending();
+}

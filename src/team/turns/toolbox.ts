@@ -1,0 +1,39 @@
+import type { BrainTool } from '../../brains/brain.ts';
+import { messageOf } from '../../engine/errors.ts';
+import { teamTools } from '../bots/tools.ts';
+import { askColleague } from '../colleagues/ask-colleague.ts';
+import { remember } from '../memory/remember.ts';
+import { listFiles, readFile, search } from './reading-tools.ts';
+import { mayUse, type Place, type Tool, type TurnContext } from './tool.ts';
+
+export const TOOLS: readonly Tool[] = [readFile, listFiles, search, remember, askColleague, ...teamTools];
+
+/** Moves the secrets in a text to the vault, and leaves their names. */
+export type Conceal = (text: string) => Promise<string>;
+
+export const toolsFor = (place: Place): Tool[] =>
+  TOOLS.filter((tool) => mayUse(place.agent, tool) && (tool.isFor?.(place) ?? true));
+
+/** No secret passes through them, in either direction. */
+export function boundTools(turn: TurnContext, conceal: Conceal): BrainTool[] {
+  return toolsFor(turn).map((tool) => ({
+    name: tool.name,
+    description: tool.description,
+    input: tool.input,
+    async run(input) {
+      try {
+        return await conceal(await tool.run(await concealedIn(input, conceal), turn));
+      } catch (error) {
+        throw new Error(await conceal(messageOf(error)));
+      }
+    },
+  }));
+}
+
+export async function concealedIn(value: unknown, conceal: Conceal): Promise<unknown> {
+  if (typeof value === 'string') return conceal(value);
+  if (typeof value !== 'object' || value === null) return value;
+  const entries: [string, unknown][] = [];
+  for (const [key, inner] of Object.entries(value)) entries.push([key, await concealedIn(inner, conceal)]);
+  return Array.isArray(value) ? entries.map(([, inner]) => inner) : Object.fromEntries(entries);
+}

@@ -1,0 +1,243 @@
+import type { BrainMessage, Steering } from '../../brains/brain.ts';
+import type { Brains } from '../../brains/brains.ts';
+import type { Draft } from '../../engine/changes/change.ts';
+import { CrewfoldError, messageOf } from '../../engine/errors.ts';
+import type { History } from '../../engine/history/history.ts';
+import type { Agent } from '../agents/agent.ts';
+import { definitionOf } from '../agents/definitions.ts';
+import { faultsIn } from '../agents/faults.ts';
+import { passOn, reportFailure } from '../colleagues/replies.ts';
+import { conversationOf } from '../conversations/address.ts';
+import { addToDialog } from '../conversations/dialog.ts';
+import { forModel } from '../conversations/for-model.ts';
+import type { Message } from '../conversations/transcript.ts';
+import { COMFORTABLE, fitting } from '../conversations/window.ts';
+import { botFolder } from '../layout.ts';
+import { shortId } from '../names.ts';
+import { momentOf, type Team } from '../team.ts';
+import type { Audience, TurnResult } from './audience.ts';
+import { type Delivery, deliver, messageFrom } from './delivery.ts';
+import { promptFor } from './prompt.ts';
+import type { Runs } from './runs.ts';
+import type { Surroundings, Told } from './situation.ts';
+import { thinkingOf } from './thinking.ts';
+import { Thought } from './thought.ts';
+import { mayUse, type TurnContext, WEB_SEARCH } from './tool.ts';
+import { boundTools, type Conceal, concealedIn, TOOLS } from './toolbox.ts';
+import { TurnBases } from './turn-bases.ts';
+
+/** What turns need from the hub. */
+export interface Stage {
+  team: Team;
+  history: History;
+  runs: Runs;
+  brains: Brains;
+  conceal: Conceal;
+  machine: { id: string; name: string };
+  around(): Promise<Surroundings>;
+  /** By agent and conversation. */
+  told: Map<string, Told[]>;
+}
+
+/** One run of one agent. */
+export class Turn implements Steering {
+  readonly id = `t-${shortId()}`;
+  readonly bases: TurnBases;
+  /** The ids of the messages that it has claimed. */
+  readonly keys: string[] = [];
+  private readonly author;
+  private readonly stopping = new AbortController();
+  private readonly listeners = new Set<() => void>();
+  private readonly thought = new Thought();
+  private window: Message[] = [];
+  private outsideBefore = false;
+  private isThinking = false;
+
+  constructor(
+    private readonly stage: Stage,
+    readonly agent: string,
+    readonly first: Delivery,
+    private readonly audience: Audience,
+    /** The user's messages that could join it now. */
+    private readonly waiting: (turn: Turn) => Delivery[],
+  ) {
+    this.bases = new TurnBases(botFolder(agent));
+    this.author = { name: agent, turn: this.id };
+  }
+
+  get conversation() {
+    return this.first.conversation;
+  }
+
+  get isLong(): boolean {
+    return fitting(this.window, COMFORTABLE) < this.window.length;
+  }
+
+  /** What it did so far is kept. */
+  stop(): void {
+    this.stopping.abort();
+  }
+
+  onWaiting(listener: () => void): () => void {
+    this.listeners.add(listener);
+    if (this.waiting(this).length > 0) queueMicrotask(listener);
+    return () => void this.listeners.delete(listener);
+  }
+
+  nudge(): void {
+    for (const listener of this.listeners) listener();
+  }
+
+  async take(): Promise<BrainMessage[]> {
+    if (this.waiting(this).length === 0) return [];
+    const { team } = this.stage;
+    const claimAll = async (draft: Draft) => {
+      const taken: Message[] = [];
+      for (const delivery of this.isThinking ? this.waiting(this) : [])
+        if (!(await this.claim(draft, delivery))) taken.push({ ...messageFrom(delivery.letter), at: '' });
+      return taken;
+    };
+    // After a failure they stay in the outbox, for the next turn.
+    const taken = await team.queue.change({ author: this.author }, claimAll).catch(() => []);
+    this.outsideBefore ||= taken.some(({ outside }) => outside);
+    return forModel(team, this.agent, taken);
+  }
+
+  /** Rejects with `keys` empty if the message was not taken up. */
+  async run(): Promise<TurnResult> {
+    const { team } = this.stage;
+    const agent = await definitionOf(team, this.agent);
+    const refusal = await team.queue.change({ author: this.author }, (draft) =>
+      this.claim(draft, this.first),
+    );
+    if (refusal) throw refusal;
+    await this.commit();
+    const context = this.contextFor(agent);
+    const failure = await this.think(context).catch((error: unknown) => error ?? new Error('It failed.'));
+    this.isThinking = false;
+    const { brain = '' } = this.thought;
+    const details = { turn: this.id, reply: '' };
+    try {
+      details.reply = await this.stage.conceal(this.thought.reply);
+      const why = failure === undefined ? undefined : await this.stage.conceal(messageOf(failure));
+      await team.queue.change({ author: this.author }, (draft) =>
+        this.finish(draft, context, details.reply, why),
+      );
+    } catch (error) {
+      throw failedTurn(error, 'The reply could not be saved. ', details);
+    } finally {
+      await this.commit(this.id);
+    }
+    if (failure !== undefined) throw failedTurn(failure, '', details);
+    return { ...details, brain, conversation: this.conversation.id };
+  }
+
+  private async claim(draft: Draft, delivery: Delivery): Promise<CrewfoldError | undefined> {
+    const notes = await deliver(this.stage, draft, delivery, {
+      state: 'claimed',
+      turn: this.id,
+      agent: this.agent,
+    });
+    if (notes instanceof CrewfoldError) return notes;
+    draft.batch.onStored(() => {
+      this.keys.push(delivery.letter.id);
+      this.audience.attend(delivery.letter.id, this);
+      for (const note of notes) this.warn(note);
+    });
+    return undefined;
+  }
+
+  private contextFor(agent: Agent): TurnContext {
+    const { team } = this.stage;
+    const { author, bases, conversation, thought } = this;
+    return {
+      ...{ team, agent, conversation, author, bases, cause: this.first.letter, wroteTo: new Set() },
+      hasReadOutside: () => this.outsideBefore || thought.outside,
+      readsOutside: () => thought.add({ type: 'outside' }),
+      now: () => momentOf(team, new Date()),
+    };
+  }
+
+  private async think(context: TurnContext): Promise<undefined> {
+    const { team, brains, conceal, machine, told } = this.stage;
+    const { agent, cause } = context;
+    for (const fault of faultsIn(team, agent, TOOLS)) this.warn(fault);
+    checkMachine(agent, machine);
+    const key = toldKey(agent.id, this.conversation.id);
+    const sources = { machine: machine.name, around: await this.stage.around(), told: told.get(key) ?? [] };
+    const prompt = await promptFor(context, { ...sources, bases: this.bases, text: cause.text });
+    if (this.conversation.kind !== 'job') told.set(key, prompt.told);
+    [this.window, this.outsideBefore, this.isThinking] = [prompt.window, prompt.outside, true];
+    const { wanted, wish } = thinkingOf(agent, 'dialog', cause.from === 'user' ? cause.text : '');
+    const events = brains.think(wanted, {
+      ...wish,
+      instructions: prompt.instructions,
+      messages: prompt.messages,
+      tools: boundTools(context, conceal),
+      web: mayUse(agent, WEB_SEARCH),
+      steering: this,
+      signal: this.stopping.signal,
+    });
+    for await (const event of events) {
+      this.thought.add(event);
+      if (event.type === 'tool')
+        this.audience.tell(this, { ...event, input: await concealedIn(event.input, conceal) });
+      else if (event.type === 'text' || event.type === 'warning') this.audience.tell(this, event);
+    }
+    return undefined;
+  }
+
+  private async finish(draft: Draft, context: TurnContext, reply: string, failure: string | undefined) {
+    const { team, runs } = this.stage;
+    const { id: turn, agent, conversation, thought } = this;
+    // One that was deleted meanwhile stays deleted.
+    const exists =
+      draft.isFolder(`conversations/${conversation.id}`) || conversationOf(team, conversation.id);
+    const add = (message: Omit<Message, 'at'>) =>
+      exists && addToDialog(team, draft, conversation.id, { ...message, turn });
+    for (const text of thought.warnings)
+      if (!this.window.some((old) => old.role === 'note' && old.text === text))
+        await add({ role: 'note', text });
+    const read = this.audience.isWatching(this) || undefined;
+    if (reply) await add({ role: 'agent', agent, ...thought.record(), read, text: reply });
+    if (failure) await add({ role: 'note', text: `This turn did not finish. ${failure}` });
+    if (failure) reportFailure(draft, context.cause, agent, failure);
+    else passOn(draft, context, reply);
+    for (const key of this.keys)
+      await runs.record(draft, { key, turn, agent, state: failure ? 'failed' : 'done' });
+  }
+
+  private warn(message: string): void {
+    this.thought.add({ type: 'warning', message });
+    this.audience.tell(this, { type: 'warning', message });
+  }
+
+  /** A commit that fails keeps its place and its author, and is tried again. */
+  private async commit(turn?: string): Promise<void> {
+    const tell = (error: unknown) => this.audience.tell(this, { type: 'warning', message: messageOf(error) });
+    await this.stage.history.commitPending(turn).catch(tell);
+  }
+}
+
+export const toldKey = (agent: string, conversation: string): string => `${agent}/${conversation}`;
+
+function checkMachine({ id, machines = [] }: Agent, here: Stage['machine']): void {
+  const names = ['*', 'local', here.id, here.name.toLowerCase()];
+  if (machines.length === 0 || machines.some((name) => names.includes(name.trim().toLowerCase()))) return;
+  const message = `${id} runs only on ${machines.join(', ')}, and the host is ${here.name}. Change \`machines\` in its file.`;
+  throw new CrewfoldError('unavailable', 'wrong-machine', message);
+}
+
+function failedTurn(error: unknown, lead: string, details: { turn: string; reply: string }): CrewfoldError {
+  const known = error instanceof CrewfoldError ? error : undefined;
+  const kept = `Your message and what the turn did are kept; \`crewfold retry ${details.turn}\` asks again.`;
+  return new CrewfoldError(
+    known?.kind ?? 'failed',
+    known?.code ?? 'turn-failed',
+    `${lead}${messageOf(error)}\n${kept}`,
+    {
+      ...Object(known?.details),
+      ...details,
+    },
+  );
+}
