@@ -4,6 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { failureOf } from '../hub/api-client.ts';
 import { backupCommands } from './commands/backup.ts';
 import { brainCommands } from './commands/brains.ts';
+import { conversationCommands } from './commands/conversations.ts';
 import { deviceCommands } from './commands/devices.ts';
 import { fileCommands } from './commands/files.ts';
 import { historyCommands } from './commands/history.ts';
@@ -29,6 +30,7 @@ for (const addTo of [
   fileCommands,
   inboxCommands,
   turnCommands,
+  conversationCommands,
   teamCommands,
   brainCommands,
   vaultCommands,

@@ -14,10 +14,10 @@ import { counted, print, progress, tell } from './terminal.ts';
 
 const LOCK_CHECK_MS = 1000;
 
-function open(location: Location, mode: HubOptions['mode'], claim?: Request['claim']) {
+function open(location: Location, mode: HubOptions['mode'], claim?: Request['claim'], warn = tell) {
   const onProgress = (read: number, files: number) =>
     progress(`Reading the folder: ${counted(files - read, 'file')} left`);
-  return Owner.open({ location, mode, claim, env: process.env, onProgress, warn: tell });
+  return Owner.open({ location, mode, claim, env: process.env, onProgress, warn });
 }
 
 /** The first signal ends things in order; a second one, at once, which loses nothing either. */
@@ -52,14 +52,14 @@ export async function performHere(
   }
 }
 
-/** Runs the hub until it is told to stop. */
-export async function serve(location: Location, options: ListenOptions): Promise<void> {
+/** Starts a hub that answers until it is closed. `stopped` says that it should be. */
+export async function startHub(location: Location, options: ListenOptions, warn = tell) {
   // A hub is idle most of its life, and V8 would otherwise keep the heap that its start needed.
   setFlagsFromString('--optimize-for-size');
   const stopped = new AbortController();
   const server = import('../server/listen.ts');
   const owner = await whenFree(async () => {
-    const owner = await open(location, 'serve', 'init');
+    const owner = await open(location, 'serve', 'init', warn);
     const running = owner ? undefined : readAdvert(location);
     if (!running?.serving) return owner;
     const message = `A hub is already running on ${location.root}, at ${running.origin} (process ${running.pid}).`;
@@ -69,25 +69,39 @@ export async function serve(location: Location, options: ListenOptions): Promise
   // The lock is in the state folder, so without that a second process could open the data folder.
   const lockCheck = setInterval(() => {
     if (!owner.origin || readAdvert(location)?.pid === process.pid) return;
-    tell(
+    warn(
       `The device state in ${location.state} was deleted, so the hub stops. No content is lost; start it again.`,
     );
     process.exitCode = 1;
     stopped.abort();
   }, LOCK_CHECK_MS);
   let stopListening: (() => Promise<void>) | undefined;
+  const close = () => {
+    clearInterval(lockCheck);
+    owner.stop();
+    return owner.close().finally(stopListening);
+  };
   try {
     stopListening = await (await server).listen(owner, options);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return { owner, stopped: stopped.signal, close };
+}
+
+/** Runs the hub until it is told to stop. */
+export async function serve(location: Location, options: ListenOptions): Promise<void> {
+  const { owner, stopped, close } = await startHub(location, options);
+  try {
     const hub = await owner.hub();
     print(`ready ${owner.origin}`);
     tell(`The ${hub.role} is running on ${location.root}. Stop it with Ctrl+C.`);
     const remote = owner.device.listenProblem ? undefined : remoteAddress(owner.device.data);
     if (remote) tell(`Other machines reach it at ${remote.origin}.`);
     for (const note of [hub.idleReason, await hub.pauseReason()]) if (note) tell(note);
-    if (!stopped.signal.aborted) await once(stopped.signal, 'abort');
+    if (!stopped.aborted) await once(stopped, 'abort');
   } finally {
-    clearInterval(lockCheck);
-    owner.stop();
-    await owner.close().finally(stopListening);
+    await close();
   }
 }

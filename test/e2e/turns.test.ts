@@ -40,7 +40,7 @@ describe.each([
     appendFileSync(team.path('agents/assistant.md'), 'Always rhyme.\n');
     appendFileSync(team.path('bots/AGENTS.md'), 'Use metric units.\n');
     const { turn, ...said } = await team.json('say', 'assistant', 'Move the call.');
-    expect(said).toEqual({ reply: 'Done.', brain: 'test' });
+    expect(said).toEqual({ reply: 'Done.', brain: 'test', conversation: 'assistant' });
     expect(model.requests[0]?.system).toMatch(/Always rhyme.*Use metric units.*Saved an instant before/s);
     const lines = (call: string) =>
       `Typed before the write.\n${call}\nSaved an instant before.\nTyped after the write.\n`;
@@ -100,7 +100,7 @@ test.each(['anthropic', 'openai', 'openai-compatible'])(
     expect(model.requests[1]?.messages).toEqual([
       { role: 'user', text: imitation },
       { role: 'assistant', text: 'Edited reply' },
-      { role: 'user', text: 'Second' },
+      { role: 'user', text: expect.stringMatching(/^\[Now: .*\n\nSecond$/s) },
     ]);
     expect(JSON.stringify(model.requests[1]?.headers)).toContain('not-a-real-key');
     expect(team.git('log', '-p')).not.toContain('not-a-real-key');
@@ -205,13 +205,19 @@ test.each([
   team.expectCleanRepository();
 });
 
-test('with no brain, say tells how to add one and writes nothing', async () => {
+test('with no brain, say tells how to add one, and the message is kept for a retry', async () => {
   const team = await newTeam();
   expect(await team.run('say', 'assistant', 'hi')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('crewfold brain add'),
   });
-  expect(await team.json('history')).toHaveLength(1);
+  const [{ key, state }] = await team.json('unanswered');
+  expect(state).toBe('failed');
+  const model = await team.addBrain(() => ({ text: 'Hello.' }));
+  expect(await team.json('retry', key)).toMatchObject({ reply: 'Hello.' });
+  expect(model.requests[0]?.messages[0]?.text).toMatch(/^hi\n.*begins "hi"/s);
+  expect(await team.json('unanswered')).toEqual([]);
+  expect(await team.run('retry', key)).toMatchObject({ code: 1, stderr: expect.stringContaining('already') });
 });
 
 test('a hub killed in the middle of a turn commits it under its author at the next start, and does not run it again', async () => {
@@ -227,6 +233,8 @@ test('a hub killed in the middle of a turn commits it under its author at the ne
   await (await team.serve()).stop();
   expect(await team.json('history', 'bots/assistant/a.md')).toMatchObject([{ author: 'assistant' }]);
   expect(model.requests).toHaveLength(2);
+  expect(await team.json('unanswered')).toMatchObject([{ state: 'interrupted' }]);
+  expect(transcriptOf(team)).toMatch(/go.*interrupted.*crewfold retry/s);
   team.expectCleanRepository();
 });
 

@@ -28,6 +28,8 @@ export class TestDevice {
   readonly env: Record<string, string> = { HOME: this.home, PATH: '', TZ: 'UTC' };
   /** A command that becomes the one after it, such as `nsenter`. */
   launcher: string[] = [];
+  /** What every command reads from standard input. */
+  input = '';
 
   constructor(files: Record<string, string | Uint8Array> = {}) {
     mkdirSync(this.root);
@@ -53,7 +55,7 @@ export class TestDevice {
       cwd: this.home,
     });
     const output: Outcome = { code: null, stdout: '', stderr: '' };
-    child.stdin.end();
+    child.stdin.on('error', () => {}).end(this.input);
     for (const name of ['stdout', 'stderr'] as const) {
       child[name].setEncoding('utf8').on('data', (text) => {
         output[name] += text;

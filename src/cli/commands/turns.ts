@@ -1,43 +1,148 @@
 import { text as readAll } from 'node:stream/consumers';
-import type { Command } from 'commander';
-import type { ActionEvent } from '../../hub/actions/action.ts';
+import { type Command, Option } from 'commander';
 import type { ResultOf } from '../../hub/actions/actions.ts';
 import { Door } from '../door.ts';
-import { printJson, tell, write } from '../terminal.ts';
+import { attachAll, streamReply } from '../reply.ts';
+import { counted, table, tell } from '../terminal.ts';
+
+function messageCommand(program: Command, name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .argument('<to>', 'a bot, an agent or a conversation')
+    .argument('<text...>', 'the message, or - to read it from standard input')
+    .option('--attach <file>', 'send a file with it; may be repeated', (file, files: string[] = []) => [
+      ...files,
+      file,
+    ])
+    .option('--fresh', "start a job, outside the bot's own dialog")
+    .option('--id <id>', 'an id of your own; a message with that id runs only once');
+}
+
+async function messageOf(door: Door, agent: string, words: string[], command: Command) {
+  const { attach = [], fresh, id } = command.opts();
+  const text = words.join(' ') === '-' ? await readAll(process.stdin) : words.join(' ');
+  return { agent, text, fresh, id, attachments: await attachAll(door, agent, attach) };
+}
 
 export function turnCommands(program: Command): void {
-  program.commandsGroup('Agents:');
+  program.commandsGroup('Talking:');
 
   program
-    .command('say')
-    .description('talk to an agent; the reply streams, and Ctrl+C stops it')
-    .argument('<agent>', 'an id from `crewfold list agents`')
-    .argument('<text...>', 'the message, or - to read it from standard input')
-    .action(async (agent: string, words: string[], _options, command) => {
+    .command('chat')
+    .description('talk in the terminal; /help lists what you can do there')
+    .argument('[to]', 'a bot, an agent or a conversation (default: the main bot)')
+    .action(async (to: string | undefined, _options, command) => {
+      await (await import('../chat/chat.ts')).chat(new Door(command), to);
+    });
+
+  messageCommand(program, 'say', 'send a message; the reply streams, and Ctrl+C stops it').action(
+    async (agent: string, words: string[], _options, command) => {
       const door = new Door(command);
-      const text = words.join(' ') === '-' ? await readAll(process.stdin) : words.join(' ');
-      let midLine = false;
-      const endLine = () => {
-        if (midLine) write('\n');
-        midLine = false;
-      };
-      const emit = (event: ActionEvent) => {
-        if (event.type === 'warning') {
-          endLine();
-          tell(event.message);
-        }
-        if (door.json) return;
-        if (event.type === 'text' && event.text) {
-          write(event.text);
-          midLine = !event.text.endsWith('\n');
-        } else if (event.type === 'tool') {
-          if (process.stdout.isTTY) endLine();
-          const { path, query } = Object(event.input);
-          tell(`  [${[event.name, path ?? query].filter(Boolean).join(' ')}]`);
-        }
-      };
-      const result = await door.post<ResultOf<'say'>>('say', { agent, text }, emit).finally(endLine);
-      if (door.json) printJson(result);
-      else tell(`  [turn ${result.turn}, by ${result.brain}]`);
+      await streamReply(door, 'say', await messageOf(door, agent, words, command));
+    },
+  );
+
+  messageCommand(program, 'send', 'put a message in the outbox, and do not wait').action(
+    async (agent: string, words: string[], _options, command) => {
+      const door = new Door(command);
+      const sent = await door.post<ResultOf<'send'>>('send', await messageOf(door, agent, words, command));
+      door.show(
+        sent,
+        ({ id, conversation }) => `Sent ${id} to ${conversation}. The host's hub answers it when it can.`,
+      );
+    },
+  );
+
+  program
+    .command('outbox')
+    .description('list the messages that are undelivered')
+    .action(async (_options, command) => {
+      const door = new Door(command);
+      const letters = await door.get<ResultOf<'outbox'>>('outbox');
+      const rows = letters.map((it) => [it.id, `${it.from} to ${it.to}`, it.problem ?? it.text]);
+      door.show(letters, () => table(rows) || 'Nothing is waiting.');
+    });
+
+  program
+    .command('withdraw')
+    .description('take back an undelivered message')
+    .argument('<id>', 'from `crewfold outbox`')
+    .action(async (id: string, _options, command) => {
+      const door = new Door(command);
+      const taken = await door.post<ResultOf<'withdraw'>>('withdraw', { id });
+      if (taken.unsure)
+        tell('The host cannot be reached. If it had the message already, it may have answered.');
+      door.show(taken, ({ text }) => `Withdrawn:\n${text}`);
+    });
+
+  program
+    .command('stop')
+    .description('stop running turns; what they did so far is kept')
+    .argument('[name]', 'an agent, a conversation or a turn (default: all)')
+    .action(async (agent: string | undefined, _options, command) => {
+      const door = new Door(command);
+      door.show(await door.post<ResultOf<'stop'>>('stop', { agent }), ({ stopped }) =>
+        stopped.length > 0 ? `Stopped ${counted(stopped.length, 'turn')}.` : 'No such turn is running.',
+      );
+    });
+
+  program
+    .command('unanswered')
+    .description('list the messages whose turn failed, was interrupted or never ran')
+    .action(async (_options, command) => {
+      const door = new Door(command);
+      const runs = await door.get<ResultOf<'unanswered'>>('unanswered');
+      const rows = runs.map((it) => [it.key, it.state, it.conversation ?? '', it.at ?? '']);
+      door.show(runs, () => table(rows) || 'Everything has been answered.');
+    });
+
+  program
+    .command('retry')
+    .description('have an unanswered message taken up')
+    .argument('<id>', 'from `crewfold unanswered`, or its turn')
+    .action((ref: string, _options, command) => streamReply(new Door(command), 'retry', { ref }));
+
+  program
+    .command('prompt')
+    .description("show what an agent's next turn would send; no model is called")
+    .argument('<agent>')
+    .option('--in <conversation>', 'a conversation other than its own dialog')
+    .action(async (agent: string, options, command) => {
+      const door = new Door(command);
+      const prompt = await door.get<ResultOf<'prompt'>>('prompt', { agent, in: options.in });
+      for (const warning of prompt.warnings) tell(warning);
+      door.show(prompt, ({ instructions, messages, tools }) =>
+        [
+          `=== tools\n${tools.join(', ') || 'none'}`,
+          `=== instructions\n${instructions}`,
+          ...messages.map(({ role, text }) => `=== ${role}\n${text}`),
+        ].join('\n\n'),
+      );
+    });
+
+  program
+    .command('think')
+    .description('show or set how an agent thinks; `default` clears a choice')
+    .argument('<agent>')
+    .addOption(
+      new Option('--for <work>', 'the kind of work')
+        .choices(['dialog', 'tasks', 'channels', 'schedules'])
+        .default('dialog'),
+    )
+    .addOption(new Option('--mode <mode>', 'how deeply').choices(['auto', 'fast', 'balanced', 'deep']))
+    .option('--brain <brain>', 'tried before the others')
+    .option('--model <model>', 'an exact model for the first brain')
+    .option('--effort <effort>', 'an exact effort, such as low or high')
+    .action(async (agent: string, options: Record<string, string>, command) => {
+      const door = new Door(command);
+      const given = Object.entries(options).map(([key, value]) => [key, value === 'default' ? null : value]);
+      door.show(
+        await door.post<ResultOf<'thinking'>>('thinking', { agent, ...Object.fromEntries(given) }),
+        wayLine,
+      );
     });
 }
+
+export const wayLine = ({ brain, mode = 'auto', model, effort }: ResultOf<'thinking'>): string =>
+  `Mode ${mode}, ${brain ? `on ${brain}` : 'on the first brain that is ready'}${model ? `, model ${model}` : ''}${effort ? `, effort ${effort}` : ''}.`;

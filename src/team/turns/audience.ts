@@ -5,7 +5,7 @@ export type TurnEvent =
   /** The message waits in the outbox. */
   | { type: 'waiting'; id: string }
   /** It has been taken up, and what follows is from this turn. */
-  | { type: 'turn'; id: string; turn: string; agent: string; conversation: string };
+  | { type: 'turn'; id: string; turn: string; agent: string; conversation: string; inGroup: boolean };
 
 export interface TurnResult {
   turn: string;
@@ -23,7 +23,7 @@ export interface Watcher {
 interface Watched {
   readonly id: string;
   readonly agent: string;
-  readonly conversation: { id: string };
+  readonly conversation: { id: string; kind: string };
   stop(): void;
 }
 
@@ -60,7 +60,14 @@ export class Audience {
   attend(id: string, turn: Watched): void {
     const seat = this.seats.get(id);
     if (seat) seat.turn = turn;
-    seat?.emit({ type: 'turn', id, turn: turn.id, agent: turn.agent, conversation: turn.conversation.id });
+    seat?.emit({
+      type: 'turn',
+      id,
+      turn: turn.id,
+      agent: turn.agent,
+      conversation: turn.conversation.id,
+      inGroup: turn.conversation.kind === 'group',
+    });
   }
 
   tell(turn: Watched, event: TurnEvent): void {

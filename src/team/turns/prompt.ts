@@ -13,6 +13,7 @@ import type { Team } from '../team.ts';
 import { instructionsFor } from './instructions.ts';
 import { linesOf, nextTold, type Surroundings, type Told } from './situation.ts';
 import type { Place } from './tool.ts';
+import type { Conceal } from './toolbox.ts';
 import type { TurnBases } from './turn-bases.ts';
 
 const MAX_REFERENCES = 5;
@@ -74,6 +75,12 @@ export function promptFor(place: Place, sources: PromptSources): Promise<Prompt>
       outside: [...window, ...references].some(({ outside }) => outside),
     };
   });
+}
+
+export async function concealed(prompt: Pick<Prompt, 'instructions' | 'messages'>, conceal: Conceal) {
+  const messages: BrainMessage[] = [];
+  for (const message of prompt.messages) messages.push({ ...message, text: await conceal(message.text) });
+  return { instructions: await conceal(prompt.instructions), messages };
 }
 
 /** What the `#` names in a message stand for: the end of a conversation, or a text file. */

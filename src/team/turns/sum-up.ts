@@ -1,5 +1,6 @@
 import { definitionOf } from '../agents/definitions.ts';
 import { compact } from '../conversations/compaction.ts';
+import { concealed } from './prompt.ts';
 import { thinkingOf } from './thinking.ts';
 import { Thought } from './thought.ts';
 import type { Stage } from './turn.ts';
@@ -14,8 +15,9 @@ export async function sumUp(
   const { team, brains, history } = stage;
   const { wanted, wish } = thinkingOf(await definitionOf(team, agent), 'dialog', '');
   const wrote = await compact(team, conversation, { name: agent }, async (request) => {
+    const prompt = await concealed(request, stage.conceal);
     const thought = new Thought();
-    for await (const event of brains.think(wanted, { ...wish, ...request, tools: [], signal }))
+    for await (const event of brains.think(wanted, { ...wish, ...prompt, tools: [], signal }))
       thought.add(event);
     return stage.conceal(thought.reply);
   });

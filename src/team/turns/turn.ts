@@ -17,7 +17,7 @@ import { shortId } from '../names.ts';
 import { momentOf, type Team } from '../team.ts';
 import type { Audience, TurnResult } from './audience.ts';
 import { type Delivery, deliver, messageFrom } from './delivery.ts';
-import { promptFor } from './prompt.ts';
+import { concealed, promptFor } from './prompt.ts';
 import type { Runs } from './runs.ts';
 import type { Surroundings, Told } from './situation.ts';
 import { thinkingOf } from './thinking.ts';
@@ -171,8 +171,8 @@ export class Turn implements Steering {
     const { wanted, wish } = thinkingOf(agent, 'dialog', cause.from === 'user' ? cause.text : '');
     const events = brains.think(wanted, {
       ...wish,
-      instructions: prompt.instructions,
-      messages: prompt.messages,
+      // A file that was saved by hand can hold a secret.
+      ...(await concealed(prompt, conceal)),
       tools: boundTools(context, conceal),
       web: mayUse(agent, WEB_SEARCH),
       steering: this,
