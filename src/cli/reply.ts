@@ -13,7 +13,7 @@ export const waitingLine = (id: string): string =>
   `Undelivered for now; \`crewfold withdraw ${id}\` takes it back.`;
 
 export const queuedLine = (id: string): string =>
-  `The host cannot be reached, so the message waits as ${id}. It is answered once this device syncs again.`;
+  `The message waits as ${id}, and is answered once this device syncs again.`;
 
 export async function attachAll(door: Door, agent: string, files: string[]): Promise<string[] | undefined> {
   const paths: string[] = [];

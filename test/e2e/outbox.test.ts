@@ -148,3 +148,25 @@ test('a message sent mid-turn steers the turn, and both senders get its reply', 
   expect(model.requests).toHaveLength(2);
   expect(await linesIn(team, 'assistant')).toEqual(['user: first', 'user: and in blue', 'agent: Both done.']);
 });
+
+test('a turn goes on when the laptop that asked loses its link, and stops when Ctrl+C is pressed there', async () => {
+  const host = await newTeam();
+  await host.serve();
+  const laptop = await host.joinedBy();
+  const held = gate();
+  const model = await host.addBrain(async ({ index }) =>
+    index > 0 ? { text: 'Hm', fail: 'hang' } : held.opened.then(() => ({ text: 'Whole.' })),
+  );
+  const dropped = laptop.start('say', 'assistant', 'first');
+  await expect.poll(() => model.requests).toHaveLength(1);
+  dropped.child.kill('SIGKILL');
+  await dropped.ended;
+  await host.json('status');
+  held.open();
+  await expect.poll(() => host.json('dialogs')).toMatchObject([{ unread: 1, last: { text: 'Whole.' } }, {}]);
+
+  const stopped = laptop.start('say', 'assistant', 'second');
+  await expect.poll(() => stopped.output.stdout).toBe('Hm');
+  stopped.child.kill('SIGINT');
+  await expect.poll(() => host.json('unanswered')).toMatchObject([{ state: 'failed' }]);
+});

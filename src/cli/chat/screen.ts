@@ -34,23 +34,36 @@ export class Screen {
   }
 
   line(text = '', style?: Style): void {
-    const lines = inert(text).split('\n');
+    if (this.unfinished) this.stream('\n');
+    this.aside(text, style);
+  }
+
+  /** Goes above the line of a reply that is still coming. */
+  aside(text: string, style?: Style): void {
     this.show(
-      [...(this.unfinished ? [this.unfinished] : []), ...lines.map((line) => this.styled(line, style))],
-      '',
+      this.wrapped(inert(text)).map((line) => this.styled(line, style)),
+      this.unfinished,
     );
   }
 
   stream(text: string): void {
-    const lines = (this.unfinished + inert(text)).split('\n').flatMap((line) => this.wrapped(line));
-    this.show(lines.slice(0, -1), lines.at(-1) ?? '');
+    const lines = this.wrapped(this.unfinished + inert(text));
+    this.show(
+      lines.slice(0, -1).map((line) => this.marked(line)),
+      lines.at(-1) ?? '',
+    );
   }
 
-  endLine(): void {
-    if (this.unfinished) this.show([this.unfinished], '');
+  /** The commonest Markdown, as a terminal can show it. */
+  private marked(line: string): string {
+    if (!this.isTerminal) return line;
+    if (/^#{1,6} /.test(line)) return this.styled(line, 'bold');
+    return line.replace(/`[^`]+`|\*\*([^*]+)\*\*/g, (code, strong) =>
+      strong ? this.styled(strong, 'bold') : this.styled(code, 'green'),
+    );
   }
 
-  styled(text: string, style?: Style): string {
+  private styled(text: string, style?: Style): string {
     return style && this.isTerminal && process.stdout.hasColors() ? styleText(style, text) : text;
   }
 
@@ -59,7 +72,11 @@ export class Screen {
     this.show([], '', 0);
   }
 
-  private wrapped(line: string): string[] {
+  private wrapped(text: string): string[] {
+    return text.split('\n').flatMap((line) => this.rowsOf(line));
+  }
+
+  private rowsOf(line: string): string[] {
     const width = Math.min(process.stdout.columns || WIDEST, WIDEST) - 1;
     const lines: string[] = [];
     let rest = line;

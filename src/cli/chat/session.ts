@@ -1,6 +1,7 @@
 import { messageOf } from '../../engine/errors.ts';
 import type { ActionEvent } from '../../hub/actions/action.ts';
 import type { ResultOf } from '../../hub/actions/actions.ts';
+import { originalOf } from '../../team/conversations/ids.ts';
 import { badgeOf, speakerOf } from '../commands/conversations.ts';
 import type { Door } from '../door.ts';
 import { queuedLine, toolLine } from '../reply.ts';
@@ -60,13 +61,13 @@ export class Session {
       if (event.type === 'waiting') {
         waiting = event.id;
         this.undelivered.push(event.id);
-        screen.line('(undelivered for now; /withdraw takes it back)', 'dim');
+        screen.aside('(undelivered for now; /withdraw takes it back)', 'dim');
       } else if (event.type === 'turn') {
-        if (waiting) screen.line('(delivered)', 'dim');
+        if (waiting) screen.aside('(delivered)', 'dim');
         delivered();
         isOwn = !this.seen.has(event.turn);
         [this.to, this.lastTurn] = [event.conversation, event.turn];
-        this.seen.add(event.turn).add(event.id.replace(/--\d\d-.*/, ''));
+        this.seen.add(event.turn).add(originalOf(event.id));
         if (isOwn) screen.line(`\n${event.agent}`, ['bold', 'cyan']);
       } else if (!isOwn) return;
       else if (event.type === 'text') screen.stream(event.text);

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { CrewfoldError, codeOf } from '../../engine/errors.ts';
+import { CrewfoldError, codeOf, messageOf } from '../../engine/errors.ts';
 import type { TurnEvent } from '../../team/turns/audience.ts';
 import { callApi, type Endpoint } from '../api-client.ts';
 import { askHead } from '../history/host-calls.ts';
@@ -37,7 +37,7 @@ export interface Action<Input extends z.ZodObject = z.ZodObject, Output extends 
   /** It can put messages in the outbox. With no hub running, the command stays until they are answered. */
   readonly startsTurns?: boolean;
   /** With `onHost`: what a replica hands over in place of the input. */
-  forHost?(hub: Hub, input: z.output<Input>): Promise<z.output<Input>>;
+  forHost?(hub: Hub, input: z.output<Input>, call: Call): Promise<z.output<Input>>;
   /** With `onHost`: what a replica does while the host is away. The host may have got the request all the same. */
   whileAway?(hub: Hub, input: z.output<Input>): Promise<z.input<Output>>;
   run(hub: Hub, input: z.output<Input>, call: Call): z.input<Output> | Promise<z.input<Output>>;
@@ -62,10 +62,11 @@ export async function perform(action: Action, hub: Hub, given: unknown, call: Ca
   if (!action.onHost || !hub.link || !host) return runHere(action, hub, parsed.data, call);
   if (action.mirrored && !(await answers(host))) return action.run(hub, parsed.data, call);
 
-  const input = (await action.forHost?.(hub, parsed.data)) ?? parsed.data;
+  const input = (await action.forHost?.(hub, parsed.data, call)) ?? parsed.data;
   return forward(action, hub, host, input, call).catch((error) => {
     const isAway = ['host-unreachable', 'host-paused', 'disconnected'].includes(codeOf(error) ?? '');
     if (!isAway || !action.whileAway) throw error;
+    call.emit?.({ type: 'warning', message: messageOf(error) });
     return action.whileAway(hub, input);
   });
 }

@@ -95,9 +95,11 @@ export const undo = defineAction({
     return hub.history.undo(await resolved(hub, ref), {
       dryRun,
       async alsoWrite(draft, { turn, author, paths }) {
-        if (!turn || paths.length === 0 || !conversationOf(hub.team, author)) return;
+        if (!turn || paths.length === 0) return;
+        const where = (await hub.runs.all()).find((run) => run.turn === turn)?.conversation ?? author;
+        if (!conversationOf(hub.team, where)) return;
         const text = `The user undid what turn ${turn} did to ${paths.join(', ')}.`;
-        await addToDialog(hub.team, draft, author, { role: 'note', turn, text });
+        await addToDialog(hub.team, draft, where, { role: 'note', turn, text });
       },
     });
   },

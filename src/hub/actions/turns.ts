@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { CrewfoldError, codeOf } from '../../engine/errors.ts';
 import { definitionOf, findAgent } from '../../team/agents/definitions.ts';
+import { letterId, originalOf } from '../../team/conversations/ids.ts';
 import {
   Envelope,
   type Letter,
-  letterId,
   MAX_MESSAGE_CHARACTERS,
   newLetterId,
 } from '../../team/conversations/letter.ts';
@@ -17,9 +17,12 @@ import {
   unanswered as unansweredHere,
   withdraw as withdrawHere,
 } from '../../team/turns/shelving.ts';
+import { post } from '../history/host-calls.ts';
 import type { Hub } from '../hub.ts';
 import { stageOf } from '../turns.ts';
 import { type Call, defineAction } from './action.ts';
+
+const STOP_MS = 3000;
 
 const Outgoing = z.strictObject({
   agent: z.string().describe('A bot, an agent or a conversation.'),
@@ -57,7 +60,20 @@ async function deliveryOf(hub: Hub, { agent, text, id, attachments, fresh }: Out
   return { ...delivery, letter: { ...delivery.letter, text: await hub.secrets.conceal(text) } };
 }
 
-const watcherOf = ({ signal, emit = () => {} }: Call) => ({ signal, emit });
+const watcherOf = ({ signal, emit = () => {}, caller }: Call) => ({
+  signal,
+  emit,
+  isRemote: caller.kind === 'replica',
+});
+
+/** The host finishes a turn whose caller's link has dropped, so a caller that means to stop it must say so. */
+function stopsOnHost({ device }: Hub, { signal }: Call, id: string): void {
+  const host = device.data.link;
+  if (host)
+    signal.addEventListener('abort', () =>
+      post(host, stop.route, { agent: id }, [], STOP_MS).catch(() => {}),
+    );
+}
 
 const say = defineAction({
   method: 'POST',
@@ -68,11 +84,10 @@ const say = defineAction({
   startsTurns: true,
   input: Outgoing,
   output: Answer,
-  forHost: async (hub, input) => ({
-    ...input,
-    id: input.id ?? newLetterId(),
-    text: await hub.secrets.conceal(input.text),
-  }),
+  async forHost(hub, { id = newLetterId(), ...input }, call) {
+    stopsOnHost(hub, call, letterId(id));
+    return { ...input, id, text: await hub.secrets.conceal(input.text) };
+  },
   async run(hub, input, call) {
     const { stage, dispatcher } = hub.turns;
     return sayHere(stage, dispatcher, await deliveryOf(hub, input), watcherOf(call));
@@ -160,7 +175,11 @@ const stop = defineAction({
     hub.requireHost();
     const names = agent === undefined ? undefined : [agent, findAgent(hub.team, agent)?.id];
     const turns = hub.working.filter(
-      (it) => !names || [it.agent, it.conversation.id, it.id].some((name) => names.includes(name)),
+      (it) =>
+        !names ||
+        [it.agent, it.conversation.id, it.id, ...it.keys.map(originalOf)].some((name) =>
+          names.includes(name),
+        ),
     );
     for (const turn of turns) turn.stop();
     return { stopped: turns.map(({ id }) => id) };

@@ -55,10 +55,6 @@ export const outbox = defineCollection({
 
 export const newLetterId = (): string => `m-${shortId(12)}`;
 
-/** Any id makes a file name, and no two make the same one. */
-export const letterId = (given: string): string =>
-  given.replace(/[^a-z0-9-]/g, (sign) => `_${sign.charCodeAt(0).toString(16)}_`);
-
 /** Puts a message in the outbox, from where the host delivers it. */
 export function post(draft: Draft, { id, text, path: _, ...envelope }: Letter): void {
   const fields = { ...envelope, at: envelope.at ?? new Date().toISOString() };

@@ -17,6 +17,8 @@ export interface TurnResult {
 export interface Watcher {
   /** Aborting it stops the turn. A message that still waits stays in the outbox. */
   signal: AbortSignal;
+  /** It is on a link that may drop, so aborting only ends the watching. */
+  isRemote?: boolean;
   emit(event: TurnEvent): void;
 }
 
@@ -43,7 +45,8 @@ export class Audience {
   /** `gaveUp` makes the error for a caller that leaves before the message is taken up. */
   wait(id: string, watcher: Watcher, gaveUp: () => Error): Promise<TurnResult> {
     const answer = new Promise<TurnResult>((resolve) => {
-      const leave = () => (seat.turn ? seat.turn.stop() : this.answer(id, Promise.reject(gaveUp())));
+      const leave = () =>
+        seat.turn && !seat.isRemote ? seat.turn.stop() : this.answer(id, Promise.reject(gaveUp()));
       const settle = (outcome: Promise<TurnResult>) => {
         watcher.signal.removeEventListener('abort', leave);
         resolve(outcome);

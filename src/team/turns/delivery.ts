@@ -1,13 +1,18 @@
-import type { Draft } from '../../engine/changes/change.ts';
+import { type Draft, USER } from '../../engine/changes/change.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
 import { contentOf } from '../../engine/files/content.ts';
 import { forwardMentions } from '../colleagues/replies.ts';
 import { type Conversation, startConversation } from '../conversations/address.ts';
 import { addToDialog } from '../conversations/dialog.ts';
-import { HUB, type Letter } from '../conversations/letter.ts';
+import { HUB, type Letter, post } from '../conversations/letter.ts';
 import type { Message } from '../conversations/transcript.ts';
 import type { Team } from '../team.ts';
 import type { Run, Runs } from './runs.ts';
+
+export interface Books {
+  team: Team;
+  runs: Runs;
+}
 
 export interface Delivery {
   letter: Letter;
@@ -59,7 +64,7 @@ export const alreadyClaimed = ({ key, turn, state }: Run): CrewfoldError =>
  * its mentions, or else why it is not to be answered.
  */
 export async function deliver(
-  { team, runs }: { team: Team; runs: Runs },
+  { team, runs }: Books,
   draft: Draft,
   { letter, conversation, isFresh }: Delivery,
   run: Pick<Run, 'state' | 'turn' | 'agent'>,
@@ -96,4 +101,15 @@ export async function deliver(
   return run.state === 'claimed' || run.state === 'done'
     ? forwardMentions(team, draft, current, conversation)
     : [];
+}
+
+/** Delivers a message to a group, and posts its members' copies. Returns what `deliver` does, or rejects. */
+export async function spread(books: Books, delivery: Delivery, copies: Letter[]): Promise<string[]> {
+  const notes = await books.team.queue.change({ author: USER }, async (draft) => {
+    const notes = await deliver(books, draft, delivery, { state: 'done' });
+    if (!(notes instanceof CrewfoldError)) for (const copy of copies) post(draft, copy);
+    return notes;
+  });
+  if (notes instanceof CrewfoldError) throw notes;
+  return notes;
 }

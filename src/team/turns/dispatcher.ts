@@ -6,9 +6,9 @@ import { reportFailure } from '../colleagues/replies.ts';
 import { type Conversation, canAnswer } from '../conversations/address.ts';
 import { inTurn, type Letter, outbox } from '../conversations/letter.ts';
 import { Audience } from './audience.ts';
-import { type Delivery, withdrawn } from './delivery.ts';
+import { type Delivery, spread, withdrawn } from './delivery.ts';
 import { copiesFor, routeOf } from './routing.ts';
-import { shelve, spread, stopLoop } from './shelving.ts';
+import { shelve, stopLoop } from './shelving.ts';
 import { sumUp } from './sum-up.ts';
 import { type Stage, Turn } from './turn.ts';
 

@@ -1,7 +1,8 @@
 import { messageOf } from '../../engine/errors.ts';
 import { mentionedMembers } from '../colleagues/replies.ts';
 import { addressOf, type Conversation, canAnswer, whyClosed } from '../conversations/address.ts';
-import { type Letter, letterId } from '../conversations/letter.ts';
+import { copyId } from '../conversations/ids.ts';
+import type { Letter } from '../conversations/letter.ts';
 import type { Team } from '../team.ts';
 
 export type Route =
@@ -34,7 +35,7 @@ export function copiesFor(team: Team, letter: Letter, group: Conversation): Lett
   const members = mentioned.length > 0 ? mentioned : group.members.filter((id) => canAnswer(team, id));
   const { from, text, at = new Date().toISOString() } = letter;
   return [...new Set(members)].map((member, index) => {
-    const id = `${letter.id}--${String(index).padStart(2, '0')}-${letterId(member).slice(0, 24)}`;
+    const id = copyId(letter.id, index);
     return { id, to: group.id, member, from, at, shown: true, text };
   });
 }

@@ -5,11 +5,9 @@ import { addressOf, conversationOf, startConversation } from '../conversations/a
 import { type Letter, post } from '../conversations/letter.ts';
 import type { Team } from '../team.ts';
 import type { TurnResult, Watcher } from './audience.ts';
-import { alreadyClaimed, type Delivery } from './delivery.ts';
+import { alreadyClaimed, type Books, type Delivery, spread } from './delivery.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { copiesFor, routeOf } from './routing.ts';
-import type { Runs } from './runs.ts';
-import { spread } from './shelving.ts';
 import type { Stage } from './turn.ts';
 
 /** Finds where a message goes, and refuses one that could not be answered there. */
@@ -27,10 +25,7 @@ export async function addressed(
 }
 
 /** Puts a message in the outbox, on any device. */
-export function send(
-  { team, runs }: { team: Team; runs: Runs },
-  { letter, conversation, isFresh }: Delivery,
-): Promise<void> {
+export function send({ team, runs }: Books, { letter, conversation, isFresh }: Delivery): Promise<void> {
   return team.queue.change({ author: USER }, async (draft) => {
     const earlier = isFresh ? undefined : await runs.find(letter.id);
     if (earlier) throw alreadyClaimed(earlier);

@@ -5,18 +5,13 @@ import { MAX_CHAIN_TURNS, MAX_HOPS } from '../colleagues/chain.ts';
 import { reportFailure } from '../colleagues/replies.ts';
 import { conversationOf } from '../conversations/address.ts';
 import { addToDialog, readBack } from '../conversations/dialog.ts';
-import { HUB, type Letter, newLetterId, post } from '../conversations/letter.ts';
+import { originalOf, retryId } from '../conversations/ids.ts';
+import { HUB, type Letter, newLetterId } from '../conversations/letter.ts';
 import type { Message } from '../conversations/transcript.ts';
 import { shortId } from '../names.ts';
-import type { Team } from '../team.ts';
-import { type Delivery, deliver, hashOfText } from './delivery.ts';
+import { type Books, type Delivery, deliver, hashOfText } from './delivery.ts';
 import { routeOf } from './routing.ts';
 import type { Run, Runs } from './runs.ts';
-
-interface Books {
-  team: Team;
-  runs: Runs;
-}
 
 const BY_HUB = { author: { name: HUB } };
 const again = (key: string) => `\`crewfold retry ${key}\` delivers it.`;
@@ -120,14 +115,14 @@ export async function retryOf({ team, runs }: Books, ref: string, running: strin
   }
   let asked: Message | undefined;
   await readBack(team, to, (message) => {
-    if (message.id === run.key.replace(/--\d\d-.*|(--again)+$/, '')) asked = message;
+    if (message.id === originalOf(run.key)) asked = message;
     return !asked;
   });
   const which = asked
     ? `the message that begins "${asked.text.slice(0, 200).toWellFormed()}"`
     : 'the last unanswered message';
   const text = `The user asks for an answer to ${which}. Check what was already done, and do not do it twice.`;
-  const id = run.key.length < 180 ? `${run.key}--again` : newLetterId();
+  const id = run.key.length < 180 ? retryId(run.key) : newLetterId();
   return { id, from: HUB, to, member, replyTo, text };
 }
 
@@ -135,15 +130,5 @@ export async function retryOf({ team, runs }: Books, ref: string, running: strin
 export async function unanswered({ runs }: Books, running?: string[]): Promise<Run[]> {
   const all = await runsNow(runs, running);
   const keys = new Set(all.map(({ key }) => key));
-  return all.filter(({ key, state }) => UNFINISHED.includes(state) && !keys.has(`${key}--again`));
-}
-
-export function spread(books: Books, delivery: Delivery, copies: Letter[]): Promise<string[]> {
-  return books.team.queue
-    .change({ author: USER }, async (draft) => {
-      const notes = await deliver(books, draft, delivery, { state: 'done' });
-      if (!(notes instanceof CrewfoldError)) for (const copy of copies) post(draft, copy);
-      return notes;
-    })
-    .then((notes) => (notes instanceof CrewfoldError ? Promise.reject(notes) : notes));
+  return all.filter(({ key, state }) => UNFINISHED.includes(state) && !keys.has(retryId(key)));
 }
