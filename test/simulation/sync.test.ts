@@ -11,6 +11,10 @@ test('a seed always gives the same run', async () => {
   for (const seed of [1, 2, 3]) expect(await simulate(planFor(seed))).toEqual(await simulate(planFor(seed)));
 });
 
+test('an edit whose acknowledgement was lost with the state of the host is not merged a second time', async () => {
+  expect((await simulate(planFor(8183))).fault).toBeUndefined();
+});
+
 test(
   'whatever befalls three to five devices, they end alike, keep every word once, and come to rest',
   async () => {

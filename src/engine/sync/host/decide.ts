@@ -5,7 +5,7 @@ import { type Content, contentOf } from '../../files/content.ts';
 import { checkedPath, foldersAbove } from '../../files/paths.ts';
 import { type Batch, newFileId, type Placed, protocolError, sameDoc } from '../protocol.ts';
 import { type Catalog, cameThrough } from './catalog.ts';
-import { baseSince } from './doubted-base.ts';
+import { baseSince, hasAdditionsOf } from './doubted-base.ts';
 import type { Applied, Revision } from './revision.ts';
 
 /** `resend` asks for the batch again, with its whole content and base. */
@@ -123,6 +123,9 @@ export class Decision {
     const known = [ours, theirs].find((side) => side?.hash === base.hash) ?? given(batch.baseBytes, base);
     const earlier = isTwin ? undefined : inDoubt ? this.fallback(batch, target, known, ours) : known;
     if (!theirs || !(earlier || batch.whole)) return undefined;
+    // The host took this version in before it lost its state, and the replica never heard that it had.
+    if (batch.doubt && earlier && this.holds(file.hash) && hasAdditionsOf(ours, earlier, theirs))
+      return outcome(ours);
     const loser = { content: theirs, author: this.author };
     const { content, notes } = earlier
       ? combine(target, earlier, ours, loser)
