@@ -6,10 +6,14 @@ import { patchFields } from './documents/patch.ts';
 import { CrewfoldError } from './errors.ts';
 import { bytesOf, textOf } from './files/content.ts';
 
+interface Checker {
+  problemsIn(path: string, bytes: Uint8Array): Problem[];
+}
+
 /** Changes only the bytes of those fields, and refuses a value that its collection would not take. */
 export function setFields(
   queue: Folder,
-  views: { problemsIn(path: string, bytes: Uint8Array): Problem[] },
+  views: Checker,
   author: Author,
   path: string,
   fields: Record<string, unknown>,
@@ -27,12 +31,18 @@ export function setFields(
     const edits = Object.entries(fields).map(([key, value]) => ({ key: key.split('.'), value }));
     const after = bytesOf(patchFields(text, format, edits));
 
-    const problems = views.problemsIn(path, after);
-    const old = new Set(views.problemsIn(path, before.bytes).map(({ message }) => message));
-    const isBadValue = ({ severity, code }: Problem) => severity === 'error' || /^(field|date)-/.test(code);
-    const made = problems.find((problem) => isBadValue(problem) && !old.has(problem.message));
-    if (made) throw new CrewfoldError('failed', made.code, `${path} was not changed: ${made.message}`);
+    const problems = checkEdit(views, path, before.bytes, after);
     draft.write(path, after);
     return problems.map((problem) => ({ path, ...problem }));
   });
+}
+
+/** Refuses an edit that brings a bad value into the file. Returns the problems that the file then has. */
+export function checkEdit(views: Checker, path: string, before: Uint8Array, after: Uint8Array): Problem[] {
+  const problems = views.problemsIn(path, after);
+  const old = new Set(views.problemsIn(path, before).map(({ message }) => message));
+  const isBadValue = ({ severity, code }: Problem) => severity === 'error' || /^(field|date)-/.test(code);
+  const made = problems.find((problem) => isBadValue(problem) && !old.has(problem.message));
+  if (made) throw new CrewfoldError('failed', made.code, `${path} was not changed: ${made.message}`);
+  return problems;
 }

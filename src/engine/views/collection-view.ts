@@ -90,7 +90,7 @@ export class ItemTable implements CollectionView {
   }
 }
 
-function hasFields(item: Item, wanted: Fields): boolean {
+export function hasFields(item: Item, wanted: Fields): boolean {
   return Object.entries(wanted).every(([field, value]) => {
     const actual = Object.hasOwn(item, field) ? item[field as keyof Item] : undefined;
     const held: unknown[] = Array.isArray(actual) ? actual : [actual];

@@ -151,7 +151,7 @@ function placeIn(document: Document, text: string): Place {
 }
 
 /** Turns the schema's names for a field into the file's. */
-function asSpelt(fields: unknown, path: KeyPath): KeyPath {
+export function asSpelt(fields: unknown, path: KeyPath): KeyPath {
   let value = fields;
   return path.map((name) => {
     const keys =
