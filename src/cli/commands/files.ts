@@ -29,7 +29,7 @@ export function fileCommands(program: Command): void {
         ...Object.fromEntries(where.map(pairOf)),
         limit,
       });
-      const rows = items.map((item) => [item.id, GISTS.map((key) => item[key]).find(Boolean)].map(String));
+      const rows = items.map((item) => [labelOf(item), String(GISTS.map((key) => item[key]).find(Boolean))]);
       door.show(items, () => table(rows) || `Nothing in ${collection}.`);
     });
 
@@ -100,6 +100,18 @@ export function fileCommands(program: Command): void {
         },
       );
     });
+}
+
+function labelOf({ id, main, pinned, standing, builtIn, holders }: Record<string, unknown>): string {
+  const held = Array.isArray(holders) && !holders.includes('*') && `only ${holders.join(', ')}`;
+  const marks = [
+    main === true && 'main',
+    pinned === true && 'pinned',
+    standing !== 'agent' && standing,
+    builtIn === true && 'built in',
+    held,
+  ].filter(Boolean);
+  return marks.length > 0 ? `${id} (${marks.join(', ')})` : String(id);
 }
 
 function pairOf(typed: string): [string, string] {

@@ -62,4 +62,8 @@ export function inboxCommands(program: Command): void {
     });
 }
 
-const rowOf = ({ id, author = '', title, file, body }: Note) => [id, author, title ?? file ?? body];
+const rowOf = ({ id, author = '', outcome, title, file, body }: Note) => [
+  id,
+  author,
+  `${outcome ? `(${outcome}) ` : ''}${title ?? file ?? body}`,
+];

@@ -1,7 +1,15 @@
 import { z } from 'zod';
 import { CrewfoldError } from '../../engine/errors.ts';
 import { checkedPath } from '../../engine/files/paths.ts';
+import type { Fields, Item } from '../../engine/views/collection.ts';
+import { type CollectionView, hasFields } from '../../engine/views/collection-view.ts';
+import { changeFields } from '../../team/agents/change-fields.ts';
+import { allAgents } from '../../team/agents/definitions.ts';
+import { checkRoster } from '../../team/bots/check.ts';
+import { AgentFacts, BotFacts, listAgents, listBots } from '../../team/bots/listing.ts';
 import { collections } from '../../team/collections.ts';
+import type { Team } from '../../team/team.ts';
+import { TOOLS } from '../../team/turns/toolbox.ts';
 import { defineAction } from './action.ts';
 
 export const FolderPath = z.string().describe('A path from the top of the data folder.');
@@ -22,9 +30,31 @@ const Diagnostics = z.array(
   }),
 );
 
+/** These two show more than their files do: built-in agents, and what the settings say of each. */
+const ROSTER = {
+  agents: { list: listAgents, facts: AgentFacts },
+  bots: { list: listBots, facts: BotFacts },
+};
+
+function viewOf(team: Team, name: keyof typeof collections): Pick<CollectionView, 'get' | 'list'> {
+  if (name !== 'agents' && name !== 'bots') return team.views.collection(name);
+  const items: Item[] = ROSTER[name].list(team);
+  return {
+    get: (id) => items.find((item) => item.id === id),
+    list: ({ where = {}, limit, offset } = {}) =>
+      items
+        .filter((item) => hasFields(item, where as Fields))
+        .slice(offset)
+        .slice(0, limit),
+  };
+}
+
 export const collectionActions = (Object.keys(collections) as (keyof typeof collections)[]).flatMap(
   (name) => {
-    const Item: z.ZodType = z.object({ id: z.string(), path: z.string() }).and(collections[name].schema);
+    const facts = name === 'agents' || name === 'bots' ? ROSTER[name].facts.shape : {};
+    const Item: z.ZodType = z
+      .object({ id: z.string(), path: z.string(), ...facts })
+      .and(collections[name].schema);
     return [
       defineAction({
         method: 'GET',
@@ -32,8 +62,7 @@ export const collectionActions = (Object.keys(collections) as (keyof typeof coll
         summary: `List ${name}, by id. Any other parameter is a field that must have, or hold, that value.`,
         input: z.object({ limit: Limit, offset: Limit.describe('How many to skip.') }).catchall(z.string()),
         output: z.array(Item),
-        run: (hub, { limit, offset, ...where }) =>
-          hub.team.views.collection(name).list({ where, limit, offset }),
+        run: (hub, { limit, offset, ...where }) => viewOf(hub.team, name).list({ where, limit, offset }),
       }),
       defineAction({
         method: 'GET',
@@ -42,7 +71,7 @@ export const collectionActions = (Object.keys(collections) as (keyof typeof coll
         input: z.object({ id: z.string() }),
         output: Item,
         run(hub, { id }) {
-          const item = hub.team.views.collection(name).get(id);
+          const item = viewOf(hub.team, name).get(id);
           if (!item)
             throw new CrewfoldError(
               'not-found',
@@ -75,7 +104,11 @@ export const check = defineAction({
   summary: 'List everything that is wrong with any file.',
   input: z.object({}),
   output: Diagnostics,
-  run: (hub) => [...hub.team.check(), ...(hub.link?.diagnostics() ?? [])],
+  run: async (hub) => [
+    ...hub.team.check(),
+    ...(await checkRoster(hub.team, TOOLS)),
+    ...(hub.link?.diagnostics() ?? []),
+  ],
 });
 
 const Links = z.array(z.object({ path: z.string(), line: z.int() }));
@@ -104,7 +137,9 @@ export const set = defineAction({
   output: z.object({ path: z.string(), diagnostics: Diagnostics }),
   async run(hub, { path, fields, unset }) {
     const removed = Object.fromEntries(unset.map((key) => [key, undefined]));
-    const diagnostics = await hub.team.set(path, { ...fields, ...removed });
+    const builtIn = allAgents(hub.team).find((agent) => agent.builtIn && agent.path === path);
+    if (builtIn) await changeFields(hub.team, builtIn, { ...fields, ...removed });
+    const diagnostics = builtIn ? [] : await hub.team.set(path, { ...fields, ...removed });
     return { path, diagnostics };
   },
 });

@@ -5,7 +5,7 @@ import { findNote, noteFrom } from '../../team/inbox/note-file.ts';
 import { restoreNote } from '../../team/inbox/restore.ts';
 import { type Action, defineAction } from './action.ts';
 
-const NoteId = z
+export const NoteId = z
   .string('say which note')
   .min(1, 'say which note')
   .describe("A note's id, or enough of its start or of its last part to fit one note.");

@@ -5,6 +5,9 @@ import { Thinking } from '../turns/thinking.ts';
 
 const names = z.array(z.string());
 
+/** History and messages name the user and the hub by these, so an agent that had one could pass for them. */
+export const NEVER_AGENTS = ['user', 'crewfold'];
+
 const Avatar = z.looseObject({
   color: z.string().optional().describe('A colour name or `#rrggbb`.'),
   shape: z.string().optional().describe('The outline, such as `flower`.'),
@@ -20,7 +23,9 @@ export const Agent = z
       .optional()
       .describe('The tools it may use. Absent or `*` is all of them, and empty is none.'),
     disallowedTools: names.optional().describe('Tools that it may not use, whatever `tools` says.'),
-    skills: names.optional().describe('The skills it has. `*` is all of them.'),
+    skills: names
+      .optional()
+      .describe("Narrows the team's skills and its own to these. Absent or `*` is all."),
     brains: names
       .optional()
       .describe('Who thinks for it, in order of preference, such as `claude-code@local` or `api:*`.'),
@@ -32,7 +37,10 @@ export const Agent = z
       .literal([0, 1, 2])
       .optional()
       .describe('How much it does unasked in background work, from 0 (least) to 2 (acts by itself).'),
-    policy: z.string().optional().describe('The name of its policy profile.'),
+    policy: z
+      .string()
+      .optional()
+      .describe('`standard`, `ask` or `read-only`. Any other name counts as `read-only`.'),
     budget: z
       .looseObject({
         backgroundRunsPerDay: z
@@ -58,19 +66,26 @@ const EMPTY: Finding = {
   message: "the file is empty; write the agent's instructions in it, or remove it",
 };
 
+const RESERVED: Finding = {
+  severity: 'error',
+  code: 'id-reserved',
+  message: 'no agent can have the id user or crewfold; rename the file',
+};
+
 export const agents = defineCollection({
   glob: 'agents/*.md',
   schema: Agent,
   search: { id: 3, name: 3, description: 2, body: 1 },
   // A bad value in any other field could grant more than was meant, so it makes the file unreadable.
-  lenient: ['name', 'description', 'skills', 'model', 'effort', 'avatar', 'color'],
+  lenient: ['name', 'description', 'model', 'effort', 'avatar', 'color'],
   check: ({ id, path, body, ...fields }) => {
+    if (NEVER_AGENTS.includes(id.trim().toLowerCase())) return [RESERVED];
     if (body === '' && Object.keys(fields).length === 0) return [EMPTY];
     return fields.tools ? [] : Object.keys(fields).flatMap(mistakenForTools);
   },
 });
 
-export type Agent = ItemOf<typeof agents>;
+export type Agent = ItemOf<typeof agents> & { readonly builtIn?: true };
 
 function mistakenForTools(field: string): Finding[] {
   if (spellingOf(field) !== 'allowedtools') return [];

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { defineCollection, type ItemOf } from '../../engine/views/collection.ts';
 
+export const EMPTY_INDEX = '# Notes\n';
+
 export const Bot = z
   .object({
     title: z.string().optional().describe('A heading for the index.'),

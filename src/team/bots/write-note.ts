@@ -7,6 +7,8 @@ import { inStyleOf } from '../../engine/merge/line-ends.ts';
 import { botFolder } from '../layout.ts';
 import { READ_CHARACTERS, tidyPath } from '../turns/reading-tools.ts';
 import { defineTool } from '../turns/tool.ts';
+import { bots } from './bot.ts';
+import { standingOf } from './roster.ts';
 
 export const writeNote = defineTool({
   name: 'write_note',
@@ -30,6 +32,11 @@ export const writeNote = defineTool({
     const path = isWithin(own, given) ? given : `${own}/${given}`;
     return team.queue.change({ author }, async (draft) => {
       const current = await draft.read(path);
+      // An index is what gives an agent a seat.
+      if (!current && bots.matches(path) && standingOf(team, author.name) !== 'bot') {
+        const message = `${path} is only for a bot with a seat. Choose another name.`;
+        throw new CrewfoldError('failed', 'no-seat', message);
+      }
       const base = bases.get(path, current);
       const baseText = base ? textOf(base.bytes) : '';
       if (baseText === undefined || baseText.length > READ_CHARACTERS) {

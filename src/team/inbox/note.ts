@@ -15,6 +15,20 @@ export const Note = z
       .string()
       .optional()
       .describe('The whole other version, in `inbox/<id>/`, if the body has no diff.'),
+    answer: z.boolean().optional().describe('Your answer to a card.'),
+    changes: z
+      .record(z.string(), z.unknown())
+      .optional()
+      .describe('What a yes changes on the way, such as `color`.'),
+    outcome: z
+      .enum(['done', 'declined', 'refused', 'replaced'])
+      .optional()
+      .describe('What became of a card. Set by the host.'),
+    why: z.string().optional().describe('Why a card was refused.'),
+    operation: z.string().optional().describe('What a card asks for, such as `bots/add`.'),
+    input: z.record(z.string(), z.unknown()).optional().describe("That operation's input."),
+    basis: z.string().optional().describe('A hash of what the card counts on to be unchanged.'),
+    conversation: z.string().optional().describe('Where the card was made.'),
   })
   .describe('Something that the user should see. The body is the message.');
 
@@ -22,7 +36,7 @@ export const inbox = defineCollection({
   glob: 'inbox/*.md',
   schema: Note,
   search: { title: 2, file: 2, body: 1 },
-  lenient: ['kind', 'title', 'file', 'author', 'created', 'device', 'kept', 'copy'],
+  lenient: ['kind', 'title', 'file', 'author', 'created', 'device', 'kept', 'copy', 'answer'],
 });
 
 export type Note = ItemOf<typeof inbox>;

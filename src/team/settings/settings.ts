@@ -4,6 +4,9 @@ import { TimeZone } from './time-zone.ts';
 
 export const SETTINGS_PATH = 'settings.json';
 export const FORMAT = 1;
+export const DEFAULT_SEATS = 12;
+
+const ids = z.array(z.string().trim()).optional();
 
 export const Settings = z
   .object({
@@ -23,6 +26,15 @@ export const Settings = z
       .optional()
       .describe('The one device that runs turns, fires schedules and commits.'),
     mainBot: z.string().trim().optional().describe('The id of the main bot.'),
+    seats: z
+      .int()
+      .min(1)
+      .optional()
+      .describe('How many bots there can be, with the main one. By default 12.'),
+    pinned: ids.describe('The bots that are listed right after the main one.'),
+    archived: ids.describe('The agents that are asleep.'),
+    unseated: ids.describe('The agents that have given up their seat, and keep their notes and dialog.'),
+    deleted: ids.describe('The built-in agents that were deleted.'),
     timezone: TimeZone.optional().describe(
       "The team's time zone, such as `Europe/Berlin`. By default the host's.",
     ),
@@ -32,4 +44,9 @@ export const Settings = z
 export type Settings = z.output<typeof Settings>;
 
 /** Its one item has the id `settings`. */
-export const settings = defineCollection({ glob: SETTINGS_PATH, schema: Settings, search: [] });
+export const settings = defineCollection({
+  glob: SETTINGS_PATH,
+  schema: Settings,
+  search: [],
+  lenient: ['pinned'],
+});

@@ -6,6 +6,10 @@ export const Skill = z
     name: z.string().optional().describe('What the skill is called. Its id is the name of its folder.'),
     description: z.string().optional().describe('What it does and when to load it.'),
     'allowed-tools': z.array(z.string()).optional().describe('The tools that it needs.'),
+    holders: z
+      .array(z.string().trim())
+      .optional()
+      .describe('The ids of the only agents that have it. Absent or `*` is the whole team.'),
   })
   .describe('Instructions that an agent loads when it needs them, in the Agent Skills format.');
 

@@ -1,0 +1,21 @@
+import { edit } from '../agents/edit.ts';
+import { give, share } from '../skills/give.ts';
+import { add } from './add.ts';
+import { remove } from './delete.ts';
+import type { Operation } from './operation.ts';
+import { archive, makeMain, pin, promote, restore, unpin, unseat } from './seats.ts';
+
+export const OPERATIONS: readonly Operation[] = [
+  add,
+  edit,
+  promote,
+  unseat,
+  pin,
+  unpin,
+  makeMain,
+  archive,
+  restore,
+  remove,
+  give,
+  share,
+];
