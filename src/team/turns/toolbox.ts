@@ -1,5 +1,6 @@
 import type { BrainTool } from '../../brains/brain.ts';
 import { messageOf } from '../../engine/errors.ts';
+import { policyAllows } from '../agents/policy.ts';
 import { teamTools } from '../bots/tools.ts';
 import { askColleague } from '../colleagues/ask-colleague.ts';
 import { remember } from '../memory/remember.ts';
@@ -12,7 +13,10 @@ export const TOOLS: readonly Tool[] = [readFile, listFiles, search, remember, as
 export type Conceal = (text: string) => Promise<string>;
 
 export const toolsFor = (place: Place): Tool[] =>
-  TOOLS.filter((tool) => mayUse(place.agent, tool) && (tool.isFor?.(place) ?? true));
+  TOOLS.filter(
+    (tool) =>
+      mayUse(place.agent, tool) && policyAllows(place.agent, tool, TOOLS) && (tool.isFor?.(place) ?? true),
+  );
 
 /** No secret passes through them, in either direction. */
 export function boundTools(turn: TurnContext, conceal: Conceal): BrainTool[] {
