@@ -15,8 +15,11 @@ export const FOLDERS = [
 
 const RECORDS = ['conversations', 'outbox', 'read', 'tasks', 'runs'];
 
+const CARD = /^inbox\/[\d-]+-card-\w+\.md$/;
+
 /** A record tells what happened, so no undo reverses it. */
-export const isRecord = (path: string): boolean => RECORDS.some((folder) => isWithin(folder, path));
+export const isRecord = (path: string): boolean =>
+  RECORDS.some((folder) => isWithin(folder, path)) || CARD.test(path);
 
 export const SHARED_NOTES = 'bots/AGENTS.md';
 
