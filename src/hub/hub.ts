@@ -12,6 +12,8 @@ import type { Cache } from '../engine/state/cache.ts';
 import type { StateStore } from '../engine/state/state-store.ts';
 import type { SyncHost } from '../engine/sync/host/sync-host.ts';
 import type { Tracking } from '../engine/sync/replica/tracking.ts';
+import { sweepSetUpChats } from '../team/bots/set-up-chat.ts';
+import { CardKeeper } from '../team/cards/keeper.ts';
 import { FOLDERS, isRecord } from '../team/layout.ts';
 import { SETTINGS_PATH } from '../team/settings/settings.ts';
 import { hostNamedIn, setUp } from '../team/setup/set-up.ts';
@@ -57,6 +59,7 @@ export class Hub {
   private readonly halting = new AbortController();
   private readonly chores: Promise<void>[] = [];
   private readonly closing = new AbortController();
+  private cards: CardKeeper | undefined;
   private sharing: Promise<SyncHost> | undefined;
   private backingUp: Promise<Backups> | undefined;
 
@@ -126,6 +129,8 @@ export class Hub {
       if (commits && host !== device.data.host)
         device.update({ host, link, formerHost: device.data.link ?? device.data.formerHost });
       if (commits) await forgetReplica(state.store);
+      if (commits) hub.cards = new CardKeeper(hub, hub.history, options.warn);
+      await hub.cards?.catchUp();
       if (link && tracking)
         hub.link = new (await import('./host-link.ts')).HostLink(team.queue, tracking, link);
       if (tracking) await hub.mirrorFor(tracking);
@@ -212,6 +217,7 @@ export class Hub {
   async close(): Promise<void> {
     this.halting.abort();
     await this.startedTurns?.dispatcher.idle();
+    await this.cards?.close();
     this.closing.abort();
     await Promise.all(this.chores);
     await this.mirroring?.idle();
@@ -237,6 +243,7 @@ export class Hub {
     if (this.mirroring) start(this.mirroring.keepUp());
     if (this.role !== 'host') return;
     start(this.turns.dispatcher.idle());
+    if (!this.history.pauseReason()) start(sweepSetUpChats(this.team, Date.now()));
     start((await this.backups()).keepUp());
     if (this.device.data.formerHost) start((await import('./history/former-host.ts')).tellFormerHost(this));
   }
