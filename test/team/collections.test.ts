@@ -77,6 +77,10 @@ test.each([
   [AGENT, 'name: a\nInitiative: 5', 3, 'field-out-of-range'],
   [AGENT, 'tools: Read\nTools: Bash', 3, 'field-twice'],
   [AGENT, 'tools:\n  allow: [Read]', 2, 'field-wrong-type'],
+  [AGENT, 'skills:\n  - a: b', 3, 'field-wrong-type'],
+  ['skills/a/SKILL.md', 'holders:\n  - a: b', 3, 'field-wrong-type'],
+  ['agents/User.md', 'name: a', 4, 'id-reserved'],
+  ['settings.json', '{"seats": 0}', 1, 'field-out-of-range'],
   [AGENT, 'budget:\n  backgroundRunsPerDay: -1', 3, 'field-out-of-range'],
   [SCHEDULE, 'agent: a\ncron: 61 9 * * *', 3, 'cron-invalid'],
   [SCHEDULE, 'agent: a\nat: 01/02/2025', 3, 'date-ambiguous'],
@@ -94,7 +98,6 @@ test.each([
 
 test.each([
   [AGENT, 'model:\n  a: b', 'field-wrong-type'],
-  [AGENT, 'skills:\n  - a: b', 'field-wrong-type'],
   [AGENT, 'avatar: [1, 2]', 'field-invalid'],
   [AGENT, 'tool: Read', 'field-misspelt'],
   [AGENT, 'allowed-tools: Read', 'field-misspelt'],

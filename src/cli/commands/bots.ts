@@ -18,8 +18,13 @@ const SIMPLE: [verb: string, description: string, outcome: string][] = [
   ['restore', 'bring an agent back from the archive', 'is awake'],
 ];
 
-export const undoHint = (commit: string | null): string =>
-  commit ? ` To reverse it: crewfold undo ${commit.slice(0, 10)}` : '';
+export function undoHint(commit: string | null, operation?: string, id?: string): string {
+  const ref = commit?.slice(0, 10);
+  if (!ref) return '';
+  if (operation !== 'bots/delete') return ` To reverse it: crewfold undo ${ref}`;
+  // An undo leaves records alone.
+  return `\n\`crewfold undo ${ref}\` brings back its definition, notes and schedules, and \`crewfold restore conversations/${id} --at ${ref}~1\` its dialog.`;
+}
 
 export async function operate(
   command: Command,
@@ -30,7 +35,7 @@ export async function operate(
   const door = new Door(command);
   const result = await door.post<Operated>(route, input);
   if (!door.json) for (const warning of result.warnings) tell(warning);
-  door.show(result, ({ id, commit }) => outcome(id) + undoHint(commit));
+  door.show(result, ({ id, commit }) => outcome(id) + undoHint(commit, route, id));
 }
 
 export function botCommands(program: Command): void {

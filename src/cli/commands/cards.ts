@@ -11,7 +11,7 @@ function outcomeOf({ state, title, operation, subject, commit }: ResultOf<'answe
   if (state === 'answered') return 'Your answer is in the card, and the host will act on it.';
   if (state !== 'done') return `Declined: ${title}.`;
   const next = operation === 'bots/add' && subject ? ` Talk to it with \`crewfold chat ${subject}\`.` : '';
-  return `Done: ${title}.${next}${undoHint(commit)}`;
+  return `Done: ${title}.${next}${undoHint(commit, operation, subject)}`;
 }
 
 export function cardCommands(program: Command): void {

@@ -6,7 +6,7 @@ import { counted, table, tell } from '../terminal.ts';
 
 const COLLECTIONS = ['agents', 'bots', 'skills', 'facts', 'tasks', 'schedules', 'inbox'];
 /** The first of these that an item has stands beside its id. */
-const GISTS = ['description', 'title', 'text', 'state', 'cron', 'at', 'file', 'path'];
+const GISTS = ['description', 'name', 'title', 'text', 'state', 'cron', 'at', 'file', 'path'];
 
 const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
 

@@ -92,7 +92,7 @@ export function settleCard({ team, runs, state }: Books, typed: string, given?: 
         : { outcome: 'declined' };
     // Deleting an agent removes the cards about it, but this one is the record of that.
     draft.write(path, text);
-    await patch(work, path, { answer, changes, outcome: result.outcome, why: result.why });
+    await patch(work, path, { ...(given && { answer, changes }), outcome: result.outcome, why: result.why });
     if (isSpent) return { id };
     await runs.record(draft, {
       key,

@@ -1,6 +1,6 @@
 import type { Stats } from 'node:fs';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
-import { basename, isAbsolute, join, relative, sep } from 'node:path';
+import { isAbsolute, join, relative, sep } from 'node:path';
 import { CrewfoldError, codeOf } from '../../engine/errors.ts';
 import { type Content, contentOf } from '../../engine/files/content.ts';
 import { diskError } from '../../engine/files/disk-errors.ts';
@@ -91,8 +91,7 @@ class Walk implements Source {
     if (above.some((folder) => folder === real || folder.startsWith(real + sep)))
       return 'It is a link to a folder that it lies in.';
     const isIgnored = this.rules.ignoresEntry(path, stats.isDirectory());
-    if (isIgnored || inside.split(sep).some((name) => this.rules.ignoresEntry(basename(name), false)))
-      return IGNORED;
+    if (isIgnored || inside.split(sep).some((name) => this.rules.ignoresEntry(name, false))) return IGNORED;
     if (pathFault(path)) return `Its name cannot be used: ${pathFault(path)}.`;
     if (!stats.isFile()) return stats.isDirectory() ? undefined : 'It is no plain file.';
     return stats.size > MAX_FILE_BYTES

@@ -1,11 +1,16 @@
 import { type Draft, USER } from '../../engine/changes/change.ts';
 import { readDocument } from '../../engine/documents/document.ts';
 import { patchFields } from '../../engine/documents/patch.ts';
+import { sameValue } from '../../engine/documents/values.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
 import { type Content, textOf } from '../../engine/files/content.ts';
+import { LISTS } from '../settings/lists.ts';
 import { FORMAT, SETTINGS_PATH, Settings } from '../settings/settings.ts';
 import type { Team } from '../team.ts';
 import { MAIN_BOT, STARTER_FILES } from './starter-files.ts';
+
+/** Entries in a list merge as a set, while two edits that each add the list itself overlap. */
+const EMPTY_LISTS = Object.fromEntries(LISTS.map((list) => [list, []]));
 
 export type Host = NonNullable<Settings['host']>;
 
@@ -40,7 +45,7 @@ export async function setUp(
 async function nameHost(draft: Draft, host: Host): Promise<void> {
   const wanted = { format: FORMAT, host, mainBot: MAIN_BOT };
   const file = await draft.read(SETTINGS_PATH);
-  if (!file) return draft.write(SETTINGS_PATH, `${JSON.stringify(wanted, null, 2)}\n`);
+  if (!file) return draft.write(SETTINGS_PATH, `${JSON.stringify({ ...wanted, ...EMPTY_LISTS }, null, 2)}\n`);
   const text = textOf(file.bytes);
   const { fields, problems } = readDocument(text ?? '', 'json');
   const error = problems.find(({ severity }) => severity === 'error');
@@ -59,6 +64,7 @@ export async function giveUpSettings(team: Team): Promise<void> {
   await team.queue.change({ author: USER }, async (draft) => {
     const file = await draft.read(SETTINGS_PATH);
     const { format, host, mainBot, ...own } = readDocument((file && textOf(file.bytes)) ?? '', 'json').fields;
-    if (format && host && mainBot === MAIN_BOT && Object.keys(own).length === 0) draft.remove(SETTINGS_PATH);
+    if (format && host && mainBot === MAIN_BOT && sameValue({ ...EMPTY_LISTS, ...own }, EMPTY_LISTS))
+      draft.remove(SETTINGS_PATH);
   });
 }
