@@ -107,6 +107,12 @@ test.each([
   expect(read(path, fields)).toMatchObject({ item: { id: 'a' }, problems: [{ code, severity: 'warning' }] });
 });
 
+test('an emptied skill is an error, and so keeps its holders', () => {
+  expect(readItem(collections.skills, 'skills/a/SKILL.md', bytesOf('')).problems).toMatchObject([
+    { code: 'file-empty', severity: 'error' },
+  ]);
+});
+
 test('tools written as switches grant only those that are on', () => {
   expect(read(AGENT, 'tools:\n  read: true\n  bash: false')).toMatchObject({
     item: { tools: ['read'] },

@@ -52,12 +52,14 @@ export class Rehearsal implements Draft {
     const diffs = (await patchesOf(sides)).filter(
       ({ path, status }) => status !== 'added' || !isRecord(path),
     );
-    const moved = new Set([...this.writes.values()].map((write) => write?.[2]?.from));
-    const removed = [...this.writes].flatMap(([path, write]) => (write || moved.has(path) ? [] : path));
+    const movedTo = new Map([...this.writes].map(([path, write]) => [write?.[2]?.from, path]));
+    const removed = [...this.writes].flatMap(([path, write]) => (write ? [] : path));
     const more = removed.length > MOST_LISTED ? [`and ${removed.length - MOST_LISTED} more`] : [];
     return [
       ...diffs.map(({ path, status, patch }) => patch.trimEnd() || `${status} ${path}`),
-      ...removed.slice(0, MOST_LISTED).map((path) => `removed ${path}`),
+      ...removed
+        .slice(0, MOST_LISTED)
+        .map((path) => (movedTo.has(path) ? `moved ${path} to ${movedTo.get(path)}` : `removed ${path}`)),
       ...more,
     ].join('\n');
   }
