@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Brains } from '../brains/brains.ts';
@@ -71,7 +72,8 @@ export class Hub {
     readonly team: Team,
     private readonly hasHost: boolean,
   ) {
-    this.runs = new Runs(team, device.id);
+    setMaxListeners(0, this.closed, this.halted);
+    this.runs = new Runs(team, device.id, state);
     this.brains = new Brains({
       configured: () => device.data.brains,
       env: options.env,
@@ -148,6 +150,11 @@ export class Hub {
     return this.closing.signal;
   }
 
+  /** Aborted a little before `closed`: turns end, and no more start. */
+  get halted(): AbortSignal {
+    return this.halting.signal;
+  }
+
   /** Why this folder runs no turns and makes no commits, if it is a copy. */
   get idleReason(): string | undefined {
     if (this.role !== 'copy') return undefined;
@@ -176,7 +183,7 @@ export class Hub {
 
   get turns(): Turns {
     this.requireHost();
-    this.startedTurns ??= startTurns(this, this.halting.signal);
+    this.startedTurns ??= startTurns(this);
     return this.startedTurns;
   }
 

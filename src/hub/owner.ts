@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { removeAdvert } from '../device/advert.ts';
@@ -28,6 +29,8 @@ export class Owner {
     readonly device: Device,
     private readonly store: StateStore,
   ) {
+    // Each call under way listens to it.
+    setMaxListeners(0, this.signal);
     this.current = this.openHub(options.claim);
   }
 

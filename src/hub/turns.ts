@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { messageOf } from '../engine/errors.ts';
 import { Dispatcher } from '../team/turns/dispatcher.ts';
 import { noteInterrupted } from '../team/turns/shelving.ts';
-import type { Stage } from '../team/turns/turn.ts';
+import type { Stage } from '../team/turns/stage.ts';
 import type { Hub } from './hub.ts';
 
 export interface Turns {
@@ -15,7 +15,7 @@ export function stageOf(hub: Hub, running: () => Dispatcher['running'] = () => n
   const { team, history, runs, brains, device } = hub;
   const machine = { id: device.id, name: hostname() };
   return {
-    ...{ team, history, runs, brains, machine, told: new Map() },
+    ...{ team, history, runs, brains, machine, halted: hub.halted, told: new Map() },
     conceal: (text) => hub.secrets.conceal(text),
     async around() {
       const online = [machine.name];
@@ -29,9 +29,9 @@ export function stageOf(hub: Hub, running: () => Dispatcher['running'] = () => n
 }
 
 /** Starts delivering the host's outbox. */
-export function startTurns(hub: Hub, halted: AbortSignal): Turns {
+export function startTurns(hub: Hub): Turns {
   const stage: Stage = stageOf(hub, () => dispatcher.running);
-  const dispatcher: Dispatcher = new Dispatcher(stage, halted, hub.options.warn);
+  const dispatcher: Dispatcher = new Dispatcher(stage, hub.options.warn);
   const isRunning = (id?: string) => [...dispatcher.running].some((turn) => turn.id === id);
   const noted = noteInterrupted(stage, isRunning).catch((error) => hub.options.warn(messageOf(error)));
   dispatcher.track('interrupted turns', noted);

@@ -170,3 +170,58 @@ test('a turn goes on when the laptop that asked loses its link, and stops when C
   stopped.child.kill('SIGINT');
   await expect.poll(() => host.json('unanswered')).toMatchObject([{ state: 'failed' }]);
 });
+
+test('a reset to when a message was still waiting does not run it again', async () => {
+  const team = await newTeam();
+  const model = await team.addBrain(echo);
+  await team.json('send', 'assistant', 'once');
+  const waiting = team.git('rev-parse', 'HEAD').trim();
+  await team.json('say', 'assistant', 'later');
+  const asked = model.requests.length;
+  team.git('reset', '--hard', waiting);
+  expect(await team.json('outbox')).toHaveLength(1);
+  await team.serve();
+  await expect.poll(() => team.json('outbox')).toEqual([]);
+  expect(model.requests).toHaveLength(asked);
+});
+
+test('a reply that comes while another commit is checked out is saved, with its message, on the way back', async () => {
+  const team = await newTeam();
+  const held = gate();
+  const model = await team.addBrain(({ index }) =>
+    index === 0 ? { text: 'One.' } : held.opened.then(() => ({ text: 'Two.' })),
+  );
+  await team.json('say', 'assistant', 'first');
+  await team.serve();
+  const second = team.start('say', 'assistant', 'second');
+  await expect.poll(() => model.requests).toHaveLength(2);
+  team.git('checkout', '-f', 'HEAD~1');
+  held.open();
+  await expect.poll(() => second.output.stderr).toContain('when the pause ends');
+  team.git('checkout', '-f', 'main');
+  expect((await second.ended).code).toBe(0);
+  expect(await linesIn(team, 'assistant')).toEqual([
+    'user: first',
+    'agent: One.',
+    'user: second',
+    'agent: Two.',
+  ]);
+});
+
+test('stopping a turn in a group stops the round, and archiving a bot its turn', async () => {
+  const team = await newTeam();
+  await team.serve();
+  const model = await team.addBrain(() => ({ text: 'Hm', fail: 'hang' }));
+  await team.json('group', 'Both', 'assistant', 'researcher');
+  for (const [to, end, why] of [
+    ['both', ['stop', 'both'], /assistant: It was stopped/],
+    ['researcher', ['bot', 'archive', 'researcher'], /was archived/],
+  ] as const) {
+    const said = team.start('say', to, 'go');
+    await expect.poll(() => said.output.stdout).toContain('Hm');
+    await team.json(...end);
+    expect(await said.ended).toMatchObject({ code: 1, stderr: expect.stringMatching(why) });
+  }
+  expect(model.requests).toHaveLength(2);
+  expect(await team.json('outbox')).toEqual([]);
+});

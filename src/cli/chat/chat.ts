@@ -8,8 +8,6 @@ import { Session } from './session.ts';
 import { SLASHES } from './slash.ts';
 
 const CATCH_UP_MS = 1000;
-/** Lines that come this close together were pasted, and are one message. */
-const PASTE_MS = 15;
 
 /** With no hub running, the chat is one for as long as it lasts. */
 export async function chat(door: Door, to: string | undefined): Promise<void> {
@@ -55,18 +53,8 @@ async function converse(session: Session, title: string): Promise<void> {
   const { screen } = session;
   const { input } = screen;
   const closed = once(input, 'close');
-  let lines: string[] = [];
-  let sending: NodeJS.Timeout | undefined;
-  input.on('line', (line) => {
-    screen.entered();
-    clearTimeout(sending);
-    lines.push(line.replace(/\\$/, ''));
-    if (line.endsWith('\\')) return;
-    sending = setTimeout(async () => {
-      const text = lines.join('\n');
-      lines = [];
-      if ((await handle(session, text)) === 'quit') input.close();
-    }, PASTE_MS);
+  screen.onMessage(async (text) => {
+    if ((await handle(session, text)) === 'quit') input.close();
   });
   input.on('SIGINT', () => {
     if (session.awaited > 0) void handle(session, '/stop');
@@ -81,6 +69,8 @@ async function converse(session: Session, title: string): Promise<void> {
   await closed;
   clearInterval(timer);
   await looking;
+  if (session.awaited > 0) screen.line('Waiting for the reply. Ctrl+C stops it.', 'dim');
+  await session.answered();
   screen.line();
 }
 

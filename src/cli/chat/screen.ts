@@ -5,6 +5,7 @@ import { inert } from '../terminal.ts';
 type Style = Parameters<typeof styleText>[0];
 
 const PROMPT = '> ';
+const MARK_PASTES = { on: '\x1b[?2004h', off: '\x1b[?2004l' };
 const WIDEST = 100;
 
 /** The chat's output, which stays above the line that the user is typing. */
@@ -67,9 +68,21 @@ export class Screen {
     return style && this.isTerminal && process.stdout.hasColors() ? styleText(style, text) : text;
   }
 
-  /** Readline has left a copy of its whole prompt on the screen. */
-  entered(): void {
-    this.show([], '', 0);
+  /** Calls back on Enter, with the lines before it that were pasted or ended with a backslash. */
+  onMessage(send: (text: string) => void): void {
+    const lines: string[] = [];
+    let isPasting = false;
+    process.stdout.write(MARK_PASTES.on);
+    this.input.on('close', () => process.stdout.write(MARK_PASTES.off));
+    process.stdin.prependListener('keypress', (_, key?: { name?: string }) => {
+      if (key?.name?.startsWith('paste-')) isPasting = key.name === 'paste-start';
+    });
+    this.input.on('line', (line) => {
+      // Readline has left a copy of its whole prompt on the screen.
+      this.show([], '', 0);
+      lines.push(isPasting ? line : line.replace(/\\$/, ''));
+      if (!isPasting && !line.endsWith('\\')) send(lines.splice(0).join('\n'));
+    });
   }
 
   private wrapped(text: string): string[] {

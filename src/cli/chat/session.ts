@@ -19,8 +19,9 @@ export class Session {
   /** The ids of this chat's messages that wait. */
   readonly undelivered: string[] = [];
   lastTurn: string | undefined;
-  /** How many answers are awaited. */
-  awaited = 0;
+  /** The card that was shown last, and is still open. */
+  card: string | undefined;
+  private readonly asking = new Set<Promise<void>>();
   /** Turns and messages that are on the screen. */
   private readonly seen = new Set<string>();
 
@@ -30,8 +31,17 @@ export class Session {
     /** An agent without a seat has no conversation until the first message. */
     public to: string,
     /** Whose way of thinking the commands change. A group has no one agent. */
-    readonly agent: string | undefined,
+    public agent: string | undefined,
   ) {}
+
+  /** How many answers are awaited. */
+  get awaited(): number {
+    return this.asking.size;
+  }
+
+  async answered(): Promise<void> {
+    await Promise.all(this.asking);
+  }
 
   /** Prints what has been added to the transcript from elsewhere. The first call prints the latest few. */
   async catchUp(isFirst = false): Promise<void> {
@@ -44,12 +54,31 @@ export class Session {
     const news = all.filter(isNew).slice(isFirst ? -SHOWN_AT_FIRST : 0);
     for (const { at } of all) this.seen.add(at);
     for (const message of news) this.print(message);
+    if (isFirst || news.length > 0) await this.showCards();
     if (isFirst ? all.length > 0 : news.length > 0)
       await this.door.post('mark', { conversation: this.to }).catch(() => {});
   }
 
   /** Sends a message, or a retry, and streams the answer. A message that joins a running turn prints nothing more. */
   async ask(route: 'say' | 'retry', input: Record<string, unknown>): Promise<void> {
+    const asking = this.stream(route, input);
+    this.asking.add(asking);
+    await asking.finally(() => this.asking.delete(asking));
+    await this.showCards();
+  }
+
+  private async showCards(): Promise<void> {
+    const cards = await this.door.get<ResultOf<'listCards'>>('cards').catch(() => []);
+    for (const { id, state, conversation, title, body } of cards) {
+      if (state !== 'open' || conversation !== this.to || this.seen.has(id)) continue;
+      this.seen.add(id);
+      this.card = id;
+      this.screen.line(title, ['bold', 'magenta']);
+      this.screen.line(`${/^```+diff\n(.*?)^```+$/ms.exec(body)?.[1] ?? body}/yes or /no?\n`, 'magenta');
+    }
+  }
+
+  private async stream(route: 'say' | 'retry', input: Record<string, unknown>): Promise<void> {
     const { screen } = this;
     let isOwn = true;
     let waiting: string | undefined;
@@ -74,7 +103,6 @@ export class Session {
       else if (event.type === 'tool') screen.line(toolLine(event), 'dim');
       else if (event.type === 'warning') screen.line(event.message, 'yellow');
     };
-    this.awaited++;
     try {
       const { queued, brain, conversation } = await this.door.post<ResultOf<'say'>>(route, input, emit);
       this.to = conversation;
@@ -87,7 +115,6 @@ export class Session {
       if (isOwn) screen.line(`${messageOf(error).replace(/`crewfold retry \S+`/, '/retry')}\n`, 'yellow');
     } finally {
       delivered();
-      this.awaited--;
     }
   }
 

@@ -21,6 +21,21 @@ async function think({ door, agent }: Session, fields: Record<string, string | n
     : NO_ONE_AGENT;
 }
 
+async function answerCard(session: Session, answer: boolean): Promise<string> {
+  if (!session.card) return 'No card is shown. `crewfold card` lists them all.';
+  const { state, subject, conversation } = await session.door.post<ResultOf<'answerCard'>>('cards/answer', {
+    id: session.card,
+    answer,
+  });
+  session.card = undefined;
+  const dialogs = await session.door.get<ResultOf<'dialogs'>>('dialogs', { all: true });
+  // A set-up chat has become the new bot's dialog.
+  if (!subject || !conversation || dialogs.some(({ id }) => id === session.to))
+    return `The card is ${state}.`;
+  [session.to, session.agent] = [subject, subject];
+  return `${subject} is on the team, and this is now its dialog.`;
+}
+
 const chosen = (field: string, value: string) => (value ? { [field]: value === 'auto' ? null : value } : {});
 
 export const SLASHES: Record<string, Slash> = {
@@ -97,6 +112,8 @@ export const SLASHES: Record<string, Slash> = {
         : 'That turn changed no file.';
     },
   },
+  yes: { usage: '', does: 'agree to the card that is shown', run: (session) => answerCard(session, true) },
+  no: { usage: '', does: 'decline it', run: (session) => answerCard(session, false) },
   archive: {
     usage: 'yes [successor]',
     does: 'put this bot to sleep; the main bot needs a successor',

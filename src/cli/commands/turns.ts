@@ -15,6 +15,7 @@ function messageCommand(program: Command, name: string, description: string): Co
       ...files,
       file,
     ])
+    .showHelpAfterError('Put -- before a message that starts with a dash. Add --help to see more.')
     .option('--fresh', "start a job, outside the bot's own dialog")
     .option('--id <id>', 'an id of your own; a message with that id runs only once');
 }
@@ -61,6 +62,10 @@ export function turnCommands(program: Command): void {
       const door = new Door(command);
       const letters = await door.get<ResultOf<'outbox'>>('outbox');
       const rows = letters.map((it) => [it.id, `${it.from} to ${it.to}`, it.problem ?? it.text]);
+      const faults = (await door.get<ResultOf<'check'>>('check')).filter(({ path }) =>
+        path.startsWith('outbox/'),
+      );
+      for (const { path, message } of faults) tell(`${path}: ${message}`);
       door.show(letters, () => table(rows) || 'Nothing is waiting.');
     });
 

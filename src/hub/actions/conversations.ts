@@ -65,7 +65,7 @@ const group = defineAction({
   summary: 'Start a group chat, or change the members of the one with that title.',
   input: z.strictObject({
     title: z.string().trim().min(1).max(200),
-    members: z.array(z.string()).min(2).max(20),
+    members: z.array(z.string()).min(2, 'a group needs two bots or more').max(20, 'a group can have 20 bots'),
   }),
   output: z.object({ id: z.string(), members: z.array(z.string()) }),
   run: ({ team }, { title, members }) => setGroup(team, title, members),

@@ -49,6 +49,14 @@ export function messageFrom({
 export const withdrawn = (id: string): CrewfoldError =>
   new CrewfoldError('conflict', 'withdrawn', `Message ${id} was withdrawn.`);
 
+export const stillWaiting = (id: string, why = 'It is undelivered.'): CrewfoldError =>
+  new CrewfoldError(
+    'failed',
+    'undelivered',
+    `${why} Message ${id} still waits; \`crewfold withdraw ${id}\` takes it back.`,
+    { id },
+  );
+
 export const alreadyClaimed = ({ key, turn, state }: Run): CrewfoldError =>
   new CrewfoldError(
     'conflict',

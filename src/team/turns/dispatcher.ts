@@ -3,14 +3,16 @@ import { CrewfoldError, codeOf, messageOf } from '../../engine/errors.ts';
 import type { StateBatch } from '../../engine/state/state-store.ts';
 import { Chains } from '../colleagues/chain.ts';
 import { reportFailure } from '../colleagues/replies.ts';
-import { type Conversation, canAnswer } from '../conversations/address.ts';
+import type { Conversation } from '../conversations/address.ts';
+import { originalOf } from '../conversations/ids.ts';
 import { inTurn, type Letter, outbox } from '../conversations/letter.ts';
 import { Audience } from './audience.ts';
-import { type Delivery, spread, withdrawn } from './delivery.ts';
-import { copiesFor, routeOf } from './routing.ts';
-import { shelve, stopLoop } from './shelving.ts';
+import { type Delivery, spread, stillWaiting, withdrawn } from './delivery.ts';
+import { copiesFor, routeOf, whyOver } from './routing.ts';
+import { shelve, stopLoop, withdraw } from './shelving.ts';
+import type { Stage } from './stage.ts';
 import { sumUp } from './sum-up.ts';
-import { type Stage, Turn } from './turn.ts';
+import { Turn } from './turn.ts';
 
 /** A turn on a CLI is a process of some hundred megabytes. */
 const MAX_TURNS = 16;
@@ -31,14 +33,13 @@ export class Dispatcher implements Follower {
 
   constructor(
     private readonly stage: Stage,
-    private readonly halted: AbortSignal,
     private readonly warn: (message: string) => void,
   ) {
     stage.team.queue.addFollower(this);
     stage.history.onResume(() => this.wake());
-    halted.addEventListener('abort', () => {
+    stage.halted.addEventListener('abort', () => {
       clearTimeout(this.retry);
-      for (const turn of this.running) turn.stop();
+      for (const turn of this.running) turn.stop('The hub was stopped.');
     });
     this.wake();
   }
@@ -58,7 +59,7 @@ export class Dispatcher implements Follower {
     const isBehind = this.letters().some(
       ({ from, to }) => from === 'user' && to === delivery.conversation.id,
     );
-    if (isBehind || this.halted.aborted || !this.isFree(agent, delivery.conversation)) return false;
+    if (isBehind || this.stage.halted.aborted || !this.isFree(agent, delivery.conversation)) return false;
     this.start(delivery, agent);
     return true;
   }
@@ -102,12 +103,17 @@ export class Dispatcher implements Follower {
 
   private dispatch(): void {
     const { team, history } = this.stage;
-    for (const turn of this.running) if (!canAnswer(team, turn.agent)) turn.stop();
+    for (const turn of this.running) {
+      const why = whyOver(team, turn);
+      if (why) turn.stop(why);
+    }
     for (const id of this.gone.splice(0))
       if (this.audience.unattended().includes(id) && !this.inHand.has(id))
         this.audience.answer(id, Promise.reject(withdrawn(id)));
     const letters = this.letters();
-    if (letters.length === 0 || this.halted.aborted || history.pauseReason()) return;
+    if (letters.length === 0 || this.stage.halted.aborted || history.pauseReason()) return;
+    // A checkout puts files back before it moves HEAD.
+    if (history.gitIsWorking()) return;
     for (const letter of letters) this.take(letter);
     for (const turn of this.running) if (this.steersTo(turn).length > 0) turn.nudge();
   }
@@ -115,7 +121,11 @@ export class Dispatcher implements Follower {
   private take(letter: Letter): void {
     const { stage } = this;
     const route = routeOf(stage.team, letter);
-    if (route.kind === 'wait') return;
+    if (route.kind === 'wait') {
+      if (this.audience.has(letter.id))
+        this.audience.answer(letter.id, Promise.reject(stillWaiting(letter.id, route.why)));
+      return;
+    }
     const delivery = { letter, conversation: route.conversation };
     if (route.kind === 'group') {
       this.track(letter.id, spread(stage, delivery, copiesFor(stage.team, letter, route.conversation)));
@@ -145,11 +155,21 @@ export class Dispatcher implements Follower {
     });
   }
 
+  /** Stopping one member's turn stops those who were to answer after it. */
+  private async dropRestOfRound({ wasStopped, first: { letter } }: Turn): Promise<void> {
+    if (!wasStopped || !letter.shown || this.stage.halted.aborted) return;
+    for (const { id } of this.letters().filter(({ id }) => originalOf(id) === originalOf(letter.id)))
+      await withdraw(this.stage, id).catch(() => {});
+  }
+
   private start(delivery: Delivery, agent: string): void {
     const { letter, conversation } = delivery;
     const turn = new Turn(this.stage, agent, delivery, this.audience, (it) => this.steersTo(it));
     this.running.add(turn);
-    const outcome = turn.run().finally(() => this.running.delete(turn));
+    const outcome = turn
+      .run()
+      .finally(() => this.dropRestOfRound(turn))
+      .finally(() => this.running.delete(turn));
     const ended = outcome.finally(() => {
       for (const id of new Set([letter.id, ...turn.keys])) this.audience.answer(id, outcome);
     });
@@ -157,7 +177,7 @@ export class Dispatcher implements Follower {
     const sumUpIfLong = () => {
       if (!turn.isLong || this.inHand.has(summing)) return;
       const failed = (error: unknown) => this.warn(`The ${summing} was not made. ${messageOf(error)}`);
-      this.track(summing, sumUp(this.stage, agent, conversation.id, this.halted).catch(failed));
+      this.track(summing, sumUp(this.stage, agent, conversation.id).catch(failed));
     };
     this.track(letter.id, ended.then(sumUpIfLong));
   }

@@ -4,9 +4,9 @@ import { faultsIn } from '../agents/faults.ts';
 import { addressOf } from '../conversations/address.ts';
 import { botFolder } from '../layout.ts';
 import { promptFor } from './prompt.ts';
+import { type Stage, toldKey } from './stage.ts';
 import { thinkingOf } from './thinking.ts';
 import { TOOLS, toolsFor } from './toolbox.ts';
-import { type Stage, toldKey } from './turn.ts';
 import { TurnBases } from './turn-bases.ts';
 
 const PLACEHOLDER = '(your next message)';

@@ -1,8 +1,16 @@
 import { messageOf } from '../../engine/errors.ts';
+import { standingOf } from '../bots/roster.ts';
 import { mentionedMembers } from '../colleagues/replies.ts';
-import { addressOf, type Conversation, canAnswer, whyClosed } from '../conversations/address.ts';
+import {
+  addressOf,
+  type Conversation,
+  canAnswer,
+  conversationOf,
+  whyClosed,
+} from '../conversations/address.ts';
 import { copyId } from '../conversations/ids.ts';
 import type { Letter } from '../conversations/letter.ts';
+import { conversationFolder } from '../layout.ts';
 import type { Team } from '../team.ts';
 
 export type Route =
@@ -15,6 +23,14 @@ export type Route =
 export function routeOf(team: Team, letter: Letter, known?: Conversation): Route {
   const missing = letter.attachments?.find((path) => !team.queue.files.has(path));
   if (missing) return { kind: 'wait', why: `Its attachment ${missing} is not there.` };
+  // Not to whoever else goes by that name, while a bot's file is away.
+  if (
+    !known &&
+    !conversationOf(team, letter.to) &&
+    hasTranscript(team, letter.to) &&
+    !canAnswer(team, letter.to)
+  )
+    return { kind: 'wait', why: `agents/${letter.to}.md is not there.` };
   let conversation: Conversation;
   try {
     conversation = known ?? addressOf(team, letter.to);
@@ -27,6 +43,19 @@ export function routeOf(team: Team, letter: Letter, known?: Conversation): Route
   if (conversation.kind === 'group' && !member) return { kind: 'group', conversation };
   const agent = member ?? conversation.members.find((id) => canAnswer(team, id)) ?? '';
   return { kind: 'turn', conversation, agent };
+}
+
+const hasTranscript = (team: Team, id: string) => team.queue.pathsWithin(conversationFolder(id)).length > 0;
+
+/** Why a running turn must end, if it must. A definition that is only missing may be in the middle of a save. */
+export function whyOver(team: Team, turn: { agent: string; conversation: Conversation }): string | undefined {
+  if (canAnswer(team, turn.agent)) return undefined;
+  if (standingOf(team, turn.agent) === 'archived') return `${turn.agent} was archived.`;
+  const isLeft =
+    turn.conversation.kind === 'group'
+      ? conversationOf(team, turn.conversation.id)?.members.includes(turn.agent)
+      : hasTranscript(team, turn.conversation.id);
+  return isLeft ? undefined : `${turn.agent} was deleted.`;
 }
 
 /** A message to a group, once for each member that is to answer: those it mentions, or else all. */

@@ -3,6 +3,7 @@ import { appendLines } from '../../engine/changes/append.ts';
 import type { Draft } from '../../engine/changes/change.ts';
 import { readDocument } from '../../engine/documents/document.ts';
 import { textOf } from '../../engine/files/content.ts';
+import type { StateStore } from '../../engine/state/state-store.ts';
 import { momentOf, type Team } from '../team.ts';
 
 export const Run = z.object({
@@ -23,6 +24,9 @@ export const Run = z.object({
 });
 export type Run = z.infer<typeof Run>;
 
+/** A second copy in device state, since `git reset` can take `runs/` back to when a message was still waiting. */
+const CLAIM = 'runs/claim/';
+
 /** Which causes have been taken up, on any device. A key that has any line never runs again. */
 export class Runs {
   private readonly parsed = new Map<string, { hash: string; runs: Map<string, Run> }>();
@@ -30,9 +34,11 @@ export class Runs {
   constructor(
     private readonly team: Team,
     private readonly device: string,
+    private readonly state: StateStore,
   ) {}
 
   record(draft: Draft, run: Run): Promise<void> {
+    if (run.hash) draft.batch.put(CLAIM + run.key, run);
     const { date, instant } = momentOf(this.team, new Date());
     return appendLines(
       draft,
@@ -44,7 +50,7 @@ export class Runs {
   /** All that is recorded of a key, the later lines over the earlier. */
   async find(key: string): Promise<Run | undefined> {
     const lines = (await this.files()).flatMap((runs) => runs.get(key) ?? []);
-    return lines.length > 0 ? lines.reduce(joined) : undefined;
+    return lines.length > 0 ? lines.reduce(joined) : this.state.get<Run>(CLAIM + key);
   }
 
   /** Oldest first. With `days`, only from this device's newest files. */

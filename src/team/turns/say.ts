@@ -5,10 +5,10 @@ import { addressOf, conversationOf, startConversation } from '../conversations/a
 import { type Letter, post } from '../conversations/letter.ts';
 import type { Team } from '../team.ts';
 import type { TurnResult, Watcher } from './audience.ts';
-import { alreadyClaimed, type Books, type Delivery, spread } from './delivery.ts';
+import { alreadyClaimed, type Books, type Delivery, spread, stillWaiting } from './delivery.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { copiesFor, routeOf } from './routing.ts';
-import type { Stage } from './turn.ts';
+import { checkNotPaused, type Stage } from './stage.ts';
 
 /** Finds where a message goes, and refuses one that could not be answered there. */
 export async function addressed(
@@ -44,8 +44,7 @@ export async function say(
 ): Promise<TurnResult> {
   const { letter, conversation } = delivery;
   const { audience } = dispatcher;
-  const paused = stage.history.pauseReason();
-  if (paused) throw new CrewfoldError('unavailable', 'history-paused', `Turns are paused. ${paused}`);
+  checkNotPaused(stage);
   if (audience.has(letter.id) || stage.team.views.collection('outbox').get(letter.id))
     throw alreadyWaiting(letter.id);
   const route = routeOf(stage.team, letter, conversation);
@@ -65,6 +64,8 @@ async function sayToGroup(
   delivery: Delivery,
   watcher: Watcher,
 ): Promise<TurnResult> {
+  const earlier = delivery.isFresh ? undefined : await stage.runs.find(delivery.letter.id);
+  if (earlier) throw alreadyClaimed(earlier);
   const copies = copiesFor(stage.team, delivery.letter, delivery.conversation);
   const answers = copies.map(({ id }) => audience.wait(id, watcher, () => stillWaiting(id)));
   const warn = (message: string) => watcher.emit({ type: 'warning', message });
@@ -78,21 +79,15 @@ async function sayToGroup(
   const results = outcomes.flatMap((it, at) =>
     it.status === 'fulfilled' ? [{ ...it.value, by: copies[at]?.member }] : [],
   );
-  const failures = outcomes.flatMap((it) => (it.status === 'rejected' ? [it.reason] : []));
+  const reply = results.map(({ by, reply }) => `${by}: ${reply}`).join('\n\n');
+  const failures = outcomes.flatMap((it, at) =>
+    it.status === 'rejected' ? `${copies[at]?.member}: ${messageOf(it.reason)}` : [],
+  );
   const last = results.at(-1);
-  if (!last) throw failures[0];
-  for (const failure of failures) warn(messageOf(failure));
-  const { by: _, ...result } = last;
-  return { ...result, reply: results.map(({ by, reply }) => `${by}: ${reply}`).join('\n\n') };
+  if (failures.length > 0 || !last)
+    throw new CrewfoldError('failed', 'turn-failed', failures.join('\n'), { reply });
+  return { turn: last.turn, brain: last.brain, conversation: last.conversation, reply };
 }
 
 const alreadyWaiting = (id: string) =>
   new CrewfoldError('conflict', 'already-claimed', `Message ${id} has already been sent.`, { id });
-
-const stillWaiting = (id: string) =>
-  new CrewfoldError(
-    'failed',
-    'undelivered',
-    `Message ${id} is undelivered, and still waits. \`crewfold withdraw ${id}\` takes it back.`,
-    { id },
-  );

@@ -13,6 +13,8 @@ import { type Books, type Delivery, deliver, hashOfText } from './delivery.ts';
 import { routeOf } from './routing.ts';
 import type { Run, Runs } from './runs.ts';
 
+/** No summary takes the place of so few messages. */
+const STILL_SHOWN = 10;
 const BY_HUB = { author: { name: HUB } };
 const again = (key: string) => `\`crewfold retry ${key}\` delivers it.`;
 
@@ -113,17 +115,25 @@ export async function retryOf({ team, runs }: Books, ref: string, running: strin
       `${message} See \`crewfold unanswered\`.`,
     );
   }
-  let asked: Message | undefined;
-  await readBack(team, to, (message) => {
-    if (message.id === originalOf(run.key)) asked = message;
-    return !asked;
-  });
-  const which = asked
-    ? `the message that begins "${asked.text.slice(0, 200).toWellFormed()}"`
-    : 'the last unanswered message';
-  const text = `The user asks for an answer to ${which}. Check what was already done, and do not do it twice.`;
+  const seen: Message[] = [];
+  await readBack(team, to, (message) => seen.push(message) > 0 && message.id !== originalOf(run.key));
+  // What a member of a group was called on for is another's reply, which has no key.
+  const asked =
+    seen.findLast(({ id }) => id === originalOf(run.key)) ??
+    (conversationOf(team, to)?.kind === 'group' && seen.find(({ role }) => role === 'agent'));
+  if (!asked)
+    throw new CrewfoldError(
+      'not-found',
+      'no-retry',
+      `That message is no longer in the transcript of ${to}. Send it again.`,
+    );
+  const isNear = seen.length <= STILL_SHOWN;
+  const which = isNear
+    ? `that begins "${asked.text.slice(0, 200).toWellFormed()}"`
+    : `below, from ${asked.agent ?? asked.role}`;
+  const text = `The user asks for an answer to the message ${which}. Check what was already done, and do not do it twice.${isNear ? '' : `\n\n${asked.text}`}`;
   const id = run.key.length < 180 ? retryId(run.key) : newLetterId();
-  return { id, from: HUB, to, member, replyTo, text };
+  return { id, from: HUB, to, member, replyTo, outside: asked.outside, text };
 }
 
 /** A key that has been retried stands in the list no longer; its retry does, if that failed too. */

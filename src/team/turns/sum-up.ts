@@ -1,18 +1,13 @@
 import { definitionOf } from '../agents/definitions.ts';
 import { compact } from '../conversations/compaction.ts';
 import { concealed } from './prompt.ts';
+import type { Stage } from './stage.ts';
 import { thinkingOf } from './thinking.ts';
 import { Thought } from './thought.ts';
-import type { Stage } from './turn.ts';
 
 /** Has an agent's own brain sum up the older part of its conversation, with no tools. */
-export async function sumUp(
-  stage: Stage,
-  agent: string,
-  conversation: string,
-  signal: AbortSignal,
-): Promise<void> {
-  const { team, brains, history } = stage;
+export async function sumUp(stage: Stage, agent: string, conversation: string): Promise<void> {
+  const { team, brains, history, halted: signal } = stage;
   const { wanted, wish } = thinkingOf(await definitionOf(team, agent), 'dialog', '');
   const wrote = await compact(team, conversation, { name: agent }, async (request) => {
     const prompt = await concealed(request, stage.conceal);

@@ -18,14 +18,15 @@ export const toolsFor = (place: Place): Tool[] =>
       mayUse(place.agent, tool) && policyAllows(place.agent, tool, TOOLS) && (tool.isFor?.(place) ?? true),
   );
 
-/** No secret passes through them, in either direction. */
-export function boundTools(turn: TurnContext, conceal: Conceal): BrainTool[] {
+/** No secret passes through them, in either direction. `check` can refuse each call. */
+export function boundTools(turn: TurnContext, conceal: Conceal, check: () => void): BrainTool[] {
   return toolsFor(turn).map((tool) => ({
     name: tool.name,
     description: tool.description,
     input: tool.input,
     async run(input) {
       try {
+        check();
         return await conceal(await tool.run(await concealedIn(input, conceal), turn));
       } catch (error) {
         throw new Error(await conceal(messageOf(error)));

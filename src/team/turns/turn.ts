@@ -1,43 +1,25 @@
 import type { BrainMessage, Steering } from '../../brains/brain.ts';
-import type { Brains } from '../../brains/brains.ts';
 import type { Draft } from '../../engine/changes/change.ts';
 import { CrewfoldError, messageOf } from '../../engine/errors.ts';
-import type { History } from '../../engine/history/history.ts';
 import type { Agent } from '../agents/agent.ts';
 import { definitionOf } from '../agents/definitions.ts';
 import { faultsIn } from '../agents/faults.ts';
-import { passOn, reportFailure } from '../colleagues/replies.ts';
-import { conversationOf } from '../conversations/address.ts';
-import { addToDialog } from '../conversations/dialog.ts';
 import { forModel } from '../conversations/for-model.ts';
 import type { Message } from '../conversations/transcript.ts';
 import { COMFORTABLE, fitting } from '../conversations/window.ts';
 import { botFolder } from '../layout.ts';
 import { shortId } from '../names.ts';
-import { momentOf, type Team } from '../team.ts';
+import { momentOf } from '../team.ts';
 import type { Audience, TurnResult } from './audience.ts';
 import { type Delivery, deliver, messageFrom } from './delivery.ts';
+import { recordOutcome } from './outcome.ts';
 import { concealed, promptFor } from './prompt.ts';
-import type { Runs } from './runs.ts';
-import type { Surroundings, Told } from './situation.ts';
+import { checkMachine, checkNotPaused, resumed, type Stage, toldKey } from './stage.ts';
 import { thinkingOf } from './thinking.ts';
 import { Thought } from './thought.ts';
 import { mayUse, type TurnContext, WEB_SEARCH } from './tool.ts';
-import { boundTools, type Conceal, concealedIn, TOOLS } from './toolbox.ts';
+import { boundTools, concealedIn, TOOLS } from './toolbox.ts';
 import { TurnBases } from './turn-bases.ts';
-
-/** What turns need from the hub. */
-export interface Stage {
-  team: Team;
-  history: History;
-  runs: Runs;
-  brains: Brains;
-  conceal: Conceal;
-  machine: { id: string; name: string };
-  around(): Promise<Surroundings>;
-  /** By agent and conversation. */
-  told: Map<string, Told[]>;
-}
 
 /** One run of one agent. */
 export class Turn implements Steering {
@@ -69,13 +51,17 @@ export class Turn implements Steering {
     return this.first.conversation;
   }
 
+  get wasStopped(): boolean {
+    return this.stopping.signal.aborted;
+  }
+
   get isLong(): boolean {
     return fitting(this.window, COMFORTABLE) < this.window.length;
   }
 
   /** What it did so far is kept. */
-  stop(): void {
-    this.stopping.abort();
+  stop(why = 'It was stopped.'): void {
+    this.stopping.abort(new CrewfoldError('failed', 'stopped', why));
   }
 
   onWaiting(listener: () => void): () => void {
@@ -113,16 +99,13 @@ export class Turn implements Steering {
     if (refusal) throw refusal;
     await this.commit();
     const context = this.contextFor(agent);
-    const failure = await this.think(context).catch((error: unknown) => error ?? new Error('It failed.'));
+    const failure = await this.think(context).catch((error: unknown) => this.stopping.signal.reason ?? error);
     this.isThinking = false;
     const { brain = '' } = this.thought;
     const details = { turn: this.id, reply: '' };
     try {
       details.reply = await this.stage.conceal(this.thought.reply);
-      const why = failure === undefined ? undefined : await this.stage.conceal(messageOf(failure));
-      await team.queue.change({ author: this.author }, (draft) =>
-        this.finish(draft, context, details.reply, why),
-      );
+      await this.finish(context, details.reply, failure);
     } catch (error) {
       throw failedTurn(error, 'The reply could not be saved. ', details);
     } finally {
@@ -173,7 +156,7 @@ export class Turn implements Steering {
       ...wish,
       // A file that was saved by hand can hold a secret.
       ...(await concealed(prompt, conceal)),
-      tools: boundTools(context, conceal),
+      tools: boundTools(context, conceal, () => checkNotPaused(this.stage)),
       web: mayUse(agent, WEB_SEARCH),
       steering: this,
       signal: this.stopping.signal,
@@ -187,24 +170,24 @@ export class Turn implements Steering {
     return undefined;
   }
 
-  private async finish(draft: Draft, context: TurnContext, reply: string, failure: string | undefined) {
-    const { team, runs } = this.stage;
-    const { id: turn, agent, conversation, thought } = this;
-    // One that was deleted meanwhile stays deleted.
-    const exists =
-      draft.isFolder(`conversations/${conversation.id}`) || conversationOf(team, conversation.id);
-    const add = (message: Omit<Message, 'at'>) =>
-      exists && addToDialog(team, draft, conversation.id, { ...message, turn });
-    for (const text of thought.warnings)
-      if (!this.window.some((old) => old.role === 'note' && old.text === text))
-        await add({ role: 'note', text });
-    const read = this.audience.isWatching(this) || undefined;
-    if (reply) await add({ role: 'agent', agent, ...thought.record(), read, text: reply });
-    if (failure) await add({ role: 'note', text: `This turn did not finish. ${failure}` });
-    if (failure) reportFailure(draft, context.cause, agent, failure);
-    else passOn(draft, context, reply);
-    for (const key of this.keys)
-      await runs.record(draft, { key, turn, agent, state: failure ? 'failed' : 'done' });
+  private async finish(context: TurnContext, text: string, error: unknown): Promise<void> {
+    const { team, runs, history, conceal } = this.stage;
+    const pause = history.pauseReason();
+    if (pause)
+      this.audience.tell(this, {
+        type: 'warning',
+        message: `The reply is saved when the pause ends. ${pause}`,
+      });
+    if (pause) await resumed(this.stage, this.stage.halted).then(() => team.settle());
+    const isNews = (note: string) => !this.window.some((old) => old.role === 'note' && old.text === note);
+    const outcome = {
+      keys: this.keys,
+      notes: [...this.thought.warnings].filter(isNews),
+      reply: { ...this.thought.record(), read: this.audience.isWatching(this) || undefined, text },
+      failure: error === undefined ? undefined : await conceal(messageOf(error)),
+      wasPaused: pause !== undefined,
+    };
+    await team.queue.change({ author: this.author }, (draft) => recordOutcome(draft, runs, context, outcome));
   }
 
   private warn(message: string): void {
@@ -217,15 +200,6 @@ export class Turn implements Steering {
     const tell = (error: unknown) => this.audience.tell(this, { type: 'warning', message: messageOf(error) });
     await this.stage.history.commitPending(turn).catch(tell);
   }
-}
-
-export const toldKey = (agent: string, conversation: string): string => `${agent}/${conversation}`;
-
-function checkMachine({ id, machines = [] }: Agent, here: Stage['machine']): void {
-  const names = ['*', 'local', here.id, here.name.toLowerCase()];
-  if (machines.length === 0 || machines.some((name) => names.includes(name.trim().toLowerCase()))) return;
-  const message = `${id} runs only on ${machines.join(', ')}, and the host is ${here.name}. Change \`machines\` in its file.`;
-  throw new CrewfoldError('unavailable', 'wrong-machine', message);
 }
 
 function failedTurn(error: unknown, lead: string, details: { turn: string; reply: string }): CrewfoldError {

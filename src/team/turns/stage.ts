@@ -1,0 +1,53 @@
+import type { Brains } from '../../brains/brains.ts';
+import { CrewfoldError } from '../../engine/errors.ts';
+import type { History } from '../../engine/history/history.ts';
+import type { Agent } from '../agents/agent.ts';
+import type { Team } from '../team.ts';
+import type { Runs } from './runs.ts';
+import type { Surroundings, Told } from './situation.ts';
+import type { Conceal } from './toolbox.ts';
+
+/** What turns need from the hub. */
+export interface Stage {
+  team: Team;
+  history: History;
+  runs: Runs;
+  brains: Brains;
+  conceal: Conceal;
+  /** The hub is stopping. */
+  halted: AbortSignal;
+  machine: { id: string; name: string };
+  around(): Promise<Surroundings>;
+  /** By agent and conversation. */
+  told: Map<string, Told[]>;
+}
+
+export const toldKey = (agent: string, conversation: string): string => `${agent}/${conversation}`;
+
+export function checkMachine({ id, machines = [] }: Agent, here: Stage['machine']): void {
+  const names = ['*', 'local', here.id, here.name.toLowerCase()];
+  if (machines.length === 0 || machines.some((name) => names.includes(name.trim().toLowerCase()))) return;
+  const message = `${id} runs only on ${machines.join(', ')}, and the host is ${here.name}. Change \`machines\` in its file.`;
+  throw new CrewfoldError('unavailable', 'wrong-machine', message);
+}
+
+/** While git has other files in the folder, what a turn wrote would land among those. */
+export function checkNotPaused({ history }: Stage): void {
+  const paused = history.pauseReason();
+  if (paused) throw new CrewfoldError('unavailable', 'history-paused', `Turns are paused. ${paused}`);
+}
+
+/** Resolves when the pause is over, or on an abort. */
+export async function resumed({ history }: Stage, signal: AbortSignal): Promise<void> {
+  while ((history.pauseReason() || history.gitIsWorking()) && !signal.aborted) {
+    await new Promise<void>((resolve) => {
+      const end = () => {
+        stopListening();
+        signal.removeEventListener('abort', end);
+        resolve();
+      };
+      const stopListening = history.onResume(end);
+      signal.addEventListener('abort', end);
+    });
+  }
+}
