@@ -16,10 +16,10 @@ export const Way = z.looseObject({
 
 export const Thinking = z
   .looseObject({
-    dialog: Way.optional(),
-    tasks: Way.optional(),
-    channels: Way.optional(),
-    schedules: Way.optional(),
+    dialog: Way.optional().describe('In its dialog, group chats and jobs.'),
+    tasks: Way.optional().describe('In tasks.'),
+    channels: Way.optional().describe('In channels.'),
+    schedules: Way.optional().describe('In turns that a schedule starts.'),
   })
   .describe('How it thinks in each kind of work, over `brains`, `model` and `effort`.');
 
