@@ -19,7 +19,7 @@ Everything here is a plain file. Save one in any editor and it counts at once.
 | \`conversations/<id>/<date>.md\` | What was said |
 | \`tasks/\`, \`schedules/\` | Delegated work, and turns that start by time |
 | \`inbox/\` | Cards that wait for your yes, and words that a merge had to set aside |
-| \`runs/\` | Which messages have been answered |
+| \`outbox/\`, \`runs/\`, \`read/\` | Which messages wait, have been answered, and have been read |
 
 \`crewfold check\` finds mistakes. \`crewfold history\` shows who changed what, and \`crewfold undo\` reverses it.
 Keys and tokens are kept outside this folder.
