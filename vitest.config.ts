@@ -7,10 +7,12 @@ const limits = {
   expect: { poll: { timeout: 60_000, interval: 10 } },
 };
 
+const clis = { ...limits, name: 'clis', include: ['test/clis/*.test.ts'], globalSetup: 'test/e2e/build.ts' };
+
 export default defineConfig({
   test: {
     projects: [
-      { test: { ...limits, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/e2e/**'] } },
+      { test: { ...limits, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/{e2e,clis}/**'] } },
       {
         test: {
           ...limits,
@@ -19,6 +21,8 @@ export default defineConfig({
           globalSetup: 'test/e2e/build.ts',
         },
       },
+      // Only `npm run test:clis` sets the variable, having installed the CLIs and cut off the network.
+      ...(process.env.TEST_CLIS ? [{ test: clis }] : []),
     ],
   },
 });

@@ -54,6 +54,8 @@ export interface BrainTool {
   name: string;
   description: string;
   input: z.ZodType;
+  /** It changes nothing, so a brain that takes over a turn gets a fresh result rather than the earlier one. */
+  onlyReads?: boolean | undefined;
   /**
    * Gets what `input` parsed. A throw, like wrong arguments, goes back to the model as a tool error and
    * the turn continues. The tools of one step run one after another, in the model's order.

@@ -1,6 +1,12 @@
+import { CrewfoldError } from '../engine/errors.ts';
+import { attempt, briefed } from './attempt.ts';
 import type { BrainEvent, BrainRequest, Wish } from './brain.ts';
-import { chooseBrain } from './choose.ts';
-import type { BrainSettings, Environment } from './settings.ts';
+import { choiceOf } from './choice.ts';
+import { type Candidate, candidatesOf, lineUp, noBrain } from './choose.ts';
+import type { Inspection } from './cli/inspect.ts';
+import { causeOf, HandOver, NOT_READY } from './hand-over.ts';
+import { Rests } from './rests.ts';
+import { type BrainSettings, type Environment, isApiKind } from './settings.ts';
 
 export interface BrainsOptions {
   /** Those added on this device, as they are now. */
@@ -27,20 +33,108 @@ export interface Preview {
   instructions: string;
 }
 
+/** Another brain would not help: the user stopped it, or the model was looping or said no. */
+const FINAL = ['brain-aborted', 'brain-too-many-steps', 'brain-declined'];
+
 /** This device's brains. `wanted` is an agent's ordered list; without one, every installed CLI and then `api:*`. */
 export class Brains {
-  constructor(private readonly options: BrainsOptions) {}
+  private readonly rests: Rests;
 
-  /** Runs one turn on the first brain that is ready, and keeps the promises of `Brain.think`. */
+  constructor(private readonly options: BrainsOptions) {
+    this.rests = new Rests(options.folder);
+  }
+
+  /** Runs one turn on the first brain that is ready, then on the next if it fails. Keeps the promises of `Brain.think`. */
   async *think(wanted: string[] | undefined, request: BrainRequest): AsyncIterable<RelayEvent> {
-    const brain = await chooseBrain(wanted, this.options.configured(), this.options.env);
-    yield { type: 'brain', name: brain.name };
-    yield* brain.think(request);
+    const { ready, notes, wishFor, none } = this.plan(wanted, request);
+    if (ready.length === 0) throw none([]);
+    for (const message of notes) yield { type: 'warning', message };
+    const handOver = new HandOver(request);
+    const failures: CrewfoldError[] = [];
+    for (const [at, settings] of ready.entries()) {
+      yield { type: 'brain', name: settings.name };
+      try {
+        for await (const event of attempt(settings, this.options, wishFor(settings), handOver)) {
+          if (event.type === 'done') this.rests.end(settings);
+          const text = event.type === 'text' && handOver.text(event.text);
+          if (event.type !== 'text') yield event;
+          else if (text) yield { type: 'text', text };
+        }
+        return;
+      } catch (error) {
+        if (!(error instanceof CrewfoldError) || FINAL.includes(error.code)) throw error;
+        const cause = causeOf(settings.name, error);
+        this.rests.begin(settings, error, cause);
+        failures.push(error);
+        if (at < ready.length - 1) yield { type: 'warning', message: handedOver(cause) };
+      }
+    }
+    const failure = failures.findLast(({ code }) => !NOT_READY.includes(code));
+    const last = failures.at(-1);
+    if (failure && last && failure !== last) yield { type: 'warning', message: last.message };
+    throw failure ?? none(failures);
   }
 
   /** Who would answer, and how. No model is called. Rejects as `think` does if no brain is ready. */
   async preview(wanted: string[] | undefined, request: Wish & { instructions: string }): Promise<Preview> {
-    const brain = await chooseBrain(wanted, this.options.configured(), this.options.env);
-    return { brain: brain.name, instructions: request.instructions };
+    const { ready, wishFor, none } = this.plan(wanted, request);
+    const failures: CrewfoldError[] = [];
+    for (const settings of ready) {
+      const { problem, model } = await this.inspect(settings);
+      if (problem) {
+        failures.push(problem);
+        continue;
+      }
+      const choice = choiceOf(settings, wishFor(settings));
+      const instructions = briefed(request.instructions, settings.name, choice);
+      return { brain: settings.name, ...choice, model: choice.model ?? model, instructions };
+    }
+    throw none(failures);
+  }
+
+  /** Every brain that this device knows of, in the default order. `resting` says why one goes last for now. */
+  list(): (Candidate & { resting: string | undefined })[] {
+    return candidatesOf(this.options).map((each) => ({
+      ...each,
+      resting: this.rests.causeOf(each.settings),
+    }));
+  }
+
+  /** Starts a CLI to see whether it works. No model is called, so there is nothing to learn of an API. */
+  async inspect(settings: BrainSettings): Promise<Inspection> {
+    if (isApiKind(settings.kind)) return {};
+    return (await import('./cli/inspect.ts')).inspectCli(settings, this.options);
+  }
+
+  private plan(wanted: string[] | undefined, { model, exactModel, effort, depth }: Wish) {
+    const known = this.list();
+    const line = lineUp(wanted, known);
+    const usable = line.filter((entry) => typeof entry !== 'string').filter(({ problem }) => !problem);
+    const awake = usable.filter(({ resting }) => !resting);
+    const ready = [...new Set([...awake, ...usable])];
+    const reasonOf = (entry: (typeof line)[number]) =>
+      typeof entry === 'string' ? entry : (entry.problem?.of(entry.settings.name).message ?? []);
+    const ahead = line.slice(0, ready[0] && line.indexOf(ready[0]));
+    const notes = line.flatMap((entry) => {
+      if (typeof entry === 'string') return entry;
+      if (!ahead.includes(entry) || (entry.absent && !isApiKind(entry.settings.kind))) return [];
+      return entry.problem ? reasonOf(entry) : handedOver(entry.resting ?? '');
+    });
+    const [first] = line;
+    return {
+      ready: ready.map(({ settings }) => settings),
+      notes,
+      wishFor: (settings: BrainSettings): Wish => {
+        const isFirst = typeof first === 'object' && first.settings === settings;
+        return { model, effort, depth, exactModel: isFirst ? exactModel : undefined };
+      },
+      none: (failures: CrewfoldError[]) =>
+        noBrain(
+          [...line.flatMap(reasonOf), ...failures.map(({ message }) => message)],
+          known.filter((each) => !line.includes(each)),
+        ),
+    };
   }
 }
+
+const handedOver = (cause: string) => `${cause} The next brain takes over.`;

@@ -1,68 +1,85 @@
+import { hostname } from 'node:os';
 import { CrewfoldError } from '../engine/errors.ts';
-import type { Brain } from './brain.ts';
+import type { BrainsOptions } from './brains.ts';
+import { CLIS, commandOf } from './cli/programs.ts';
 import { connectionOf } from './connection.ts';
 import { BrainFailure } from './failure.ts';
-import { type BrainSettings, type Environment, urlProblem } from './settings.ts';
+import { type BrainSettings, CLI_KINDS, isApiKind, urlProblem } from './settings.ts';
 import { VENDORS } from './vendors.ts';
 
-const HOW_TO_ADD = `Add one with one of these:
+type Sources = Omit<BrainsOptions, 'folder'>;
+
+const HOW_TO_ADD = `Install and sign in to Claude Code, Codex, Pi, Kimi or OpenCode, or add an API with one of these:
   crewfold brain add claude --kind anthropic --key-env ANTHROPIC_API_KEY
   crewfold brain add openai --kind openai --key-env OPENAI_API_KEY
   crewfold brain add ollama --kind openai-compatible --url http://localhost:11434 --model qwen3
-A key is read from that variable in the process that runs the turn, which is the hub if one is running.`;
+A key is read from that variable in the process that runs the turn, which is the hub if one is running.
+\`crewfold doctor\` shows what is installed and signed in.`;
 
-/** The configured brains, then those found through the usual key variables. Safe to print. */
-export function availableBrains(configured: BrainSettings[], env: Environment): BrainSettings[] {
-  const found = foundBrains(configured, env).filter(({ url }) => !(url && urlProblem(url)));
-  return [...configured, ...found];
+/** A brain that this device knows of. One that is `absent` was neither added nor found. */
+export interface Candidate {
+  settings: BrainSettings;
+  absent: boolean;
+  /** Why it is not ready, as far as can be told without running it. */
+  problem: BrainFailure | undefined;
 }
 
-/** The first ready brain that matches an agent's ordered list. No server is contacted. */
-export async function chooseBrain(
-  wanted: string[] | undefined,
-  configured: BrainSettings[],
-  env: Environment,
-): Promise<Brain> {
-  const brains = [...configured, ...foundBrains(configured, env)];
-  if (brains.length === 0) throw noBrain(`No brain is set up on this device. ${HOW_TO_ADD}`);
-
-  const matching = (wanted ?? ['api:*']).flatMap((entry) => brains.filter((brain) => matches(entry, brain)));
-  if (matching.length === 0) {
-    const names = brains.map(({ name }) => `api:${name}`).join(', ');
-    throw noBrain(
-      `The agent's list of brains (${wanted?.join(', ') || 'empty'}) matches none on this device (${names}). ` +
-        'Add api:* to `brains` in its file, or add the brain with `crewfold brain add`.',
-    );
-  }
-
-  const reasons: string[] = [];
-  for (const settings of new Set(matching)) {
-    const connection = connectionOf(settings, env);
-    if (connection instanceof BrainFailure) {
-      reasons.push(connection.of(settings.name).message);
-      continue;
-    }
-    // The SDK is slow to load, and most commands never think.
-    const { createApiBrain } = await import('./api/api-brain.ts');
-    return createApiBrain(settings, env);
-  }
-  throw noBrain(`${reasons.join('\n')}\nNo other brain is ready for this agent. ${HOW_TO_ADD}`);
-}
-
-function foundBrains(configured: BrainSettings[], env: Environment): BrainSettings[] {
-  return VENDORS.filter(
-    (vendor) => env[vendor.keyEnv]?.trim() && !configured.some(({ name }) => name === vendor.name),
-  ).map(({ name, kind, keyEnv, urlEnv, ...defaults }) => {
+/** CLIs before APIs, and in each the added ones first. An added brain hides a found one of its name. */
+export function candidatesOf({ configured, env, secret }: Sources): Candidate[] {
+  const added = configured();
+  const clis = CLI_KINDS.filter((kind) => CLIS[kind].program).map((kind) => ({ name: kind, kind }));
+  const vendors = VENDORS.map(({ name, kind, keyEnv, urlEnv, ...defaults }) => {
     const url = env[urlEnv]?.trim();
     const required = kind === 'openai-compatible' && { url: defaults.url, model: defaults.model };
     return { name, kind, keyEnv, ...required, ...(url ? { url } : {}) };
   });
+  const found = [...clis, ...vendors].filter((brain) => !added.some(({ name }) => same(name, brain.name)));
+  return [...added, ...found]
+    .map((settings: BrainSettings): Candidate => {
+      const { kind, keyEnv = '', url } = settings;
+      const ready = isApiKind(kind) ? connectionOf(settings, env, secret) : commandOf(settings, env);
+      const problem = ready instanceof BrainFailure ? ready : undefined;
+      const isThere = isApiKind(kind) ? env[keyEnv]?.trim() || secret(keyEnv) : !problem;
+      // A URL that was refused may hold a password.
+      const shown = url && urlProblem(url) ? { ...settings, url: undefined } : settings;
+      return { settings: shown, absent: !added.includes(settings) && !isThere, problem };
+    })
+    .sort((a, b) => Number(isApiKind(a.settings.kind)) - Number(isApiKind(b.settings.kind)));
 }
 
-function matches(entry: string, brain: BrainSettings): boolean {
-  return ['api:*', `api:${brain.name}`, brain.name].includes(entry.trim());
+/** An agent's list as brains, each once, and as a sentence for each entry that names none here. */
+export function lineUp<T extends Candidate>(wanted: string[] | undefined, known: T[]): (T | string)[] {
+  return [...new Set((wanted ?? ['*']).flatMap((entry) => named(entry.trim(), known)))];
 }
 
-function noBrain(message: string): CrewfoldError {
-  return new CrewfoldError('unavailable', 'no-brain', message);
+function named<T extends Candidate>(entry: string, known: T[]): (T | string)[] {
+  const [, api, name = '', machine = 'local'] = /^(api:\s*)?(.*?)(?:\s*@\s*(.+))?$/is.exec(entry) ?? [];
+  const here = ['local', hostname(), hostname().split('.')[0] ?? ''];
+  if (!here.some((each) => same(each, machine))) {
+    return [`The brain "${entry}" is not here: turns run on ${hostname()}, with the brains of that machine.`];
+  }
+  // `brain add` promises that whatever it adds matches `api:<name>` and `api:*`.
+  const pool = known.filter(({ settings }) => !api || isApiKind(settings.kind) || settings.kind === 'acp');
+  if (name === '*') return pool.filter(({ absent }) => !absent);
+  const match =
+    pool.find(({ settings }) => settings.name === name) ??
+    pool.find(({ settings }) => same(settings.name, name));
+  return [match ?? `The brain "${entry}" is unknown on this device. See \`crewfold brain list\`.`];
 }
+
+export function noBrain(reasons: string[], untried: Candidate[]): CrewfoldError {
+  const others = untried.filter(({ problem }) => !problem).map(({ settings }) => settings.name);
+  const lines = [
+    ...reasons,
+    reasons.length + others.length > 0
+      ? 'No brain is ready for this agent.'
+      : 'No brain is set up on this device.',
+    ...(others.length > 0
+      ? [`This device has ${others.join(', ')}: add "*" to \`brains\` in the agent's file.`]
+      : []),
+    HOW_TO_ADD,
+  ];
+  return new CrewfoldError('unavailable', 'no-brain', lines.join('\n'));
+}
+
+const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();

@@ -1,16 +1,17 @@
 import { BrainFailure } from './failure.ts';
 import {
-  type BrainKind,
+  type ApiKind,
   type BrainSettings,
   DEFAULT_TIMEOUT_SECONDS,
   type Environment,
+  isApiKind,
   urlProblem,
 } from './settings.ts';
 import { VENDORS } from './vendors.ts';
 
 /** A brain's settings with every default and variable filled in. */
 export interface Connection {
-  kind: BrainKind;
+  kind: ApiKind;
   endpoint: URL;
   model: string;
   key: string | undefined;
@@ -18,14 +19,17 @@ export interface Connection {
   timeout: number;
 }
 
-const ROUTES: Record<BrainKind, string> = {
+/** A key by its name. */
+export type Vault = (name: string) => string | undefined;
+
+const ROUTES: Record<ApiKind, string> = {
   anthropic: '/messages',
   openai: '/responses',
   'openai-compatible': '/chat/completions',
 };
 
 /** Takes an origin, a base with or without its version, or a full route, which is trusted as typed. */
-export function endpointOf(kind: BrainKind, typed: string): URL {
+export function endpointOf(kind: ApiKind, typed: string): URL {
   const url = new URL(typed);
   const path = url.pathname.replace(/\/+$/, '');
   const route = Object.values(ROUTES).find((known) => path.endsWith(known));
@@ -41,8 +45,13 @@ export function endpointOf(kind: BrainKind, typed: string): URL {
  * A vendor's usual key and usual URL variable go together and only together: a brain with its own URL
  * never gets the usual key unasked, and a brain with its own key never follows the URL variable.
  */
-export function connectionOf(settings: BrainSettings, env: Environment): Connection | BrainFailure {
+export function connectionOf(
+  settings: BrainSettings,
+  env: Environment,
+  secret?: Vault,
+): Connection | BrainFailure {
   const { kind } = settings;
+  if (!isApiKind(kind)) return new BrainFailure('brain-bad-settings', 'is a CLI, and has no API.');
   const vendor = kind === 'openai-compatible' ? undefined : VENDORS.find((each) => each.kind === kind);
   const keyEnv = settings.keyEnv ?? (settings.url === undefined ? vendor?.keyEnv : undefined);
   const urlEnv = VENDORS.find((each) => each.kind === kind && each.keyEnv === keyEnv)?.urlEnv;
@@ -59,11 +68,11 @@ export function connectionOf(settings: BrainSettings, env: Environment): Connect
     return new BrainFailure('brain-bad-settings', `cannot use ${place}: ${problem}.`);
   }
 
-  const key = (keyEnv && env[keyEnv]?.trim()) || undefined;
+  const key = (keyEnv && (env[keyEnv]?.trim() || secret?.(keyEnv)?.trim())) || undefined;
   if (keyEnv && !key) {
     return new BrainFailure(
       'brain-no-key',
-      `has no key: ${keyEnv} is not set. Set it, and if a hub is running, restart the hub with it set.`,
+      `has no key: ${keyEnv} is not set. Set it and restart the hub if one is running, or put a secret of that name in the vault.`,
     );
   }
   if (key && /[^!-~]/.test(key)) {

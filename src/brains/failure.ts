@@ -1,9 +1,12 @@
-import { CrewfoldError, type ErrorKind } from '../engine/errors.ts';
+import { CrewfoldError, type ErrorKind, messageOf } from '../engine/errors.ts';
 
 /** `unavailable` means that the same turn may succeed later, or on another brain. */
 const KINDS = {
   'brain-bad-settings': 'unavailable',
   'brain-no-key': 'unavailable',
+  'brain-not-installed': 'unavailable',
+  'brain-signed-out': 'unavailable',
+  'brain-crashed': 'unavailable',
   'brain-key-refused': 'unavailable',
   'brain-rate-limited': 'unavailable',
   'brain-unknown-model': 'unavailable',
@@ -41,6 +44,42 @@ export class BrainFailure extends Error {
     return new CrewfoldError(KINDS[this.code], this.code, message, { brain, ...this.details });
   }
 }
+
+export const emptyReply = (usedTools: boolean): BrainFailure =>
+  new BrainFailure(
+    'brain-empty-reply',
+    `${usedTools ? 'used its tools, then gave' : 'gave'} an empty reply. Ask again, or use another model.`,
+  );
+
+export const outputLimit = (): BrainFailure =>
+  new BrainFailure(
+    'brain-output-limit',
+    "reached its model's output limit before the reply was complete. Ask for less at a time.",
+  );
+
+export const declined = (): BrainFailure =>
+  new BrainFailure('brain-declined', 'declined to answer. Reword the message or use another brain.');
+
+export const tooManySteps = (steps: number): BrainFailure =>
+  new BrainFailure(
+    'brain-too-many-steps',
+    `was still calling tools after ${steps} steps, and was stopped. Ask for less at a time.`,
+  );
+
+/** `safe` is `quote` with the brain's key. */
+export function failureOf(error: unknown, signal: AbortSignal, safe: (text: string) => string): BrainFailure {
+  if (signal.aborted) {
+    return new BrainFailure(
+      'brain-aborted',
+      'was stopped before it finished. Send the message again to retry.',
+    );
+  }
+  if (error instanceof BrainFailure) return error;
+  return new BrainFailure('brain-failed', `failed (${safe(messageOf(error))}). Try again.`);
+}
+
+export const UNKNOWN_MODEL =
+  /model_not_found|^model: |\b(unknown|invalid|no such) model\b|\bmodel\b.{0,120}\b(not found|not exist)/i;
 
 /** Makes a server's or a library's words safe to show: one short line, with no key and no escape codes. */
 export function quote(text: string, key: string | undefined): string {

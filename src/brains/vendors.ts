@@ -1,9 +1,9 @@
-import type { BrainKind } from './settings.ts';
+import type { ApiKind } from './settings.ts';
 
 /** A service that needs no setup beyond a key in its usual variable. */
 export interface Vendor {
   name: string;
-  kind: BrainKind;
+  kind: ApiKind;
   keyEnv: string;
   urlEnv: string;
   url: string;
@@ -36,17 +36,3 @@ export const VENDORS: readonly Vendor[] = [
     model: 'deepseek-v4-flash',
   },
 ];
-
-const CLAUDE_ALIASES = new Map([
-  ['haiku', 'claude-haiku-5-5'],
-  ['sonnet', 'claude-sonnet-5-5'],
-  ['opus', 'claude-opus-5-5'],
-]);
-
-/** The id for an agent's `model`, unless it is `inherit`, another vendor's or otherwise of no use here. */
-export function suitableModel(kind: BrainKind, wish: string | undefined): string | undefined {
-  const id = wish?.trim().toLowerCase().replace(`${kind}/`, '') ?? '';
-  if (kind === 'anthropic') return /^claude-[\w.-]+$/.test(id) ? id : CLAUDE_ALIASES.get(id);
-  if (kind === 'openai') return /^(gpt-|o\d)[\w.-]*$/.test(id) ? id : undefined;
-  return undefined;
-}

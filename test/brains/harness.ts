@@ -1,10 +1,13 @@
+import { existsSync, readdirSync, readlinkSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { createApiBrain } from '../../src/brains/api/api-brain.ts';
-import type { BrainEvent, BrainRequest, BrainTool } from '../../src/brains/brain.ts';
+import type { BrainMessage, BrainRequest, BrainTool, Steering } from '../../src/brains/brain.ts';
+import { Brains, type BrainsOptions, type RelayEvent } from '../../src/brains/brains.ts';
 import type { BrainSettings } from '../../src/brains/settings.ts';
 import { CrewfoldError } from '../../src/engine/errors.ts';
 import { type Script, type Step, startModelServer } from '../support/model-server.ts';
+import { tempFolder } from '../support/temp.ts';
 
 export const KEY = 'dummy-key-for-tests';
 
@@ -31,6 +34,57 @@ export async function setUp(
   return { server, notes, think, run: (request?: Partial<BrainRequest>) => outcomeOf(think(request)) };
 }
 
+/** A device's brains. */
+export function brainsOf(configured: BrainSettings[], options: Partial<BrainsOptions> = {}): Brains {
+  return new Brains({
+    configured: () => configured,
+    env: {},
+    secret: () => undefined,
+    folder: tempFolder(),
+    ...options,
+  });
+}
+
+/** Holds the user's messages as a turn does. */
+export class Mailbox implements Steering {
+  readonly waiting: BrainMessage[] = [];
+  private readonly listeners = new Set<() => void>();
+
+  send(text: string): void {
+    this.waiting.push({ role: 'user', text });
+    for (const listener of this.listeners) listener();
+  }
+
+  onWaiting(listener: () => void): () => void {
+    this.listeners.add(listener);
+    if (this.waiting.length > 0) queueMicrotask(listener);
+    return () => void this.listeners.delete(listener);
+  }
+
+  async take(): Promise<BrainMessage[]> {
+    return this.waiting.splice(0);
+  }
+}
+
+/** The ids of the processes that work in the folder or below it. Only Linux shows them. */
+export function processesIn(folder: string): string[] {
+  return (existsSync('/proc/self') ? readdirSync('/proc') : []).filter((pid) => {
+    try {
+      return readlinkSync(`/proc/${pid}/cwd`).startsWith(folder);
+    } catch {
+      return false;
+    }
+  });
+}
+
+export const PICTURE = {
+  mediaType: 'image/png',
+  bytes: Buffer.from(
+    'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==',
+    'base64',
+  ),
+};
+
 export function tool(run: BrainTool['run']): BrainTool {
   const input = z.object({ text: z.string(), tag: z.string().optional() });
   return { name: 'note', description: 'Keeps a note', input, run };
@@ -48,8 +102,8 @@ export function requestOf(request: Partial<BrainRequest> = {}): BrainRequest {
   };
 }
 
-export async function outcomeOf(turn: AsyncIterable<BrainEvent>, onEvent?: (event: BrainEvent) => void) {
-  const events: BrainEvent[] = [];
+export async function outcomeOf(turn: AsyncIterable<RelayEvent>, onEvent?: (event: RelayEvent) => void) {
+  const events: RelayEvent[] = [];
   let error: CrewfoldError | undefined;
   try {
     for await (const event of turn) {
@@ -60,5 +114,11 @@ export async function outcomeOf(turn: AsyncIterable<BrainEvent>, onEvent?: (even
     if (!(thrown instanceof CrewfoldError)) throw thrown;
     error = thrown;
   }
-  return { events, error, text: events.map((event) => (event.type === 'text' ? event.text : '')).join('') };
+  const warnings = events.flatMap((event) => (event.type === 'warning' ? event.message : []));
+  return {
+    events,
+    error,
+    warnings,
+    text: events.map((event) => (event.type === 'text' ? event.text : '')).join(''),
+  };
 }

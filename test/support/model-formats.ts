@@ -33,7 +33,8 @@ interface Item {
   name?: string;
   text?: string;
   content?: string | Item[] | null;
-  output?: string;
+  output?: string | Item[];
+  tools?: Item[];
   function?: { name: string };
 }
 
@@ -46,6 +47,22 @@ function textOf(content: unknown): string {
     .join('');
 }
 
+/** Codex groups an MCP server's tools in a namespace. A tool that the server runs has only a type. */
+function namesOf(tool: Item): string | string[] {
+  return (
+    tool.tools?.map(({ name }) => `${tool.name}__${name}`) ??
+    tool.function?.name ??
+    tool.name ??
+    tool.type ??
+    ''
+  );
+}
+
+function callItem(name: string, id: string) {
+  const [, namespace, inner = name] = /^(mcp__.+?)__(.+)$/.exec(name) ?? [];
+  return { type: 'function_call', id: `fc_${id}`, call_id: id, name: inner, namespace, arguments: '' };
+}
+
 function promptOf(items: Item[], tools: unknown, results: unknown[]): Prompt {
   const withRole = (...roles: string[]) => items.filter(({ role }) => roles.includes(role ?? ''));
   return {
@@ -55,7 +72,7 @@ function promptOf(items: Item[], tools: unknown, results: unknown[]): Prompt {
     messages: withRole('user', 'assistant')
       .map(({ role = '', content }) => ({ role, text: textOf(content) }))
       .filter(({ text }) => text !== ''),
-    tools: itemsOf(tools).map((tool) => tool.function?.name ?? tool.name ?? ''),
+    tools: itemsOf(tools).flatMap(namesOf),
     toolResults: results.map(textOf),
   };
 }
@@ -94,7 +111,8 @@ const messages: Format = {
         deltas: halves.map((half) => ({ type: 'input_json_delta', partial_json: half })),
       })),
     ];
-    const message = { id: `msg_${index}`, role: 'assistant', model, usage: { input_tokens: 10 } };
+    const usage = { input_tokens: 10, output_tokens: 0 };
+    const message = { id: `msg_${index}`, type: 'message', role: 'assistant', model, content: [], usage };
     const reason = reply.truncated ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn';
     return {
       content: [
@@ -137,7 +155,7 @@ const chatCompletions: Format = {
       ],
       finish: [
         chunk({}, reply.truncated ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop'),
-        { ...head, choices: [], usage: { prompt_tokens: 10, completion_tokens: 5 } },
+        { ...head, choices: [], usage: { prompt_tokens: 10, completion_tokens: 5, total_tokens: 15 } },
         '[DONE]',
       ],
     };
@@ -162,14 +180,14 @@ const responses: Format = {
     const outputs = [
       ...(pieces.length > 0 ? [message] : []),
       ...callsOf(reply, index).map(({ id, name, json, halves }) => ({
-        item: { type: 'function_call', id: `fc_${id}`, call_id: id, name, arguments: '' },
+        item: callItem(name, id),
         event: 'response.function_call_arguments.delta',
         deltas: halves,
         whole: { arguments: json },
       })),
     ];
     const response = { id: `resp_${index}`, created_at: 1, model };
-    const ended = { ...response, usage: { input_tokens: 10, output_tokens: 5 } };
+    const ended = { ...response, usage: { input_tokens: 10, output_tokens: 5, total_tokens: 15 } };
     const incomplete = { ...ended, incomplete_details: { reason: 'max_output_tokens' } };
     return {
       content: [

@@ -83,7 +83,11 @@ function answer(response: ServerResponse, format: Format, step: Step, request: M
   }
   if (fail === 'hang' && step.text === undefined && !step.calls) return;
 
-  const { content, finish } = format.write(step, request.model, request.index);
+  // A script names a hub tool as the hub does, and a CLI puts the MCP server's name before that.
+  const offered = (name: string) =>
+    request.tools.find((tool) => tool.replace(/^(mcp__)?crewfold__?/, '') === name);
+  const calls = step.calls?.map((call) => ({ ...call, name: offered(call.name) ?? call.name }));
+  const { content, finish } = format.write({ ...step, calls }, request.model, request.index);
   const stream = [...content, ...(fail ? [] : finish)].map((event) => {
     if (typeof event === 'string') return `data: ${event}\n\n`;
     return `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`;

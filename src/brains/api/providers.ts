@@ -18,6 +18,16 @@ const withoutWarnings: LanguageModelMiddleware = {
   },
 };
 
+/** Ends a prefix that Anthropic should cache. The other APIs find theirs unasked, and ignore this. */
+export const CACHED = { providerOptions: { anthropic: { cacheControl: { type: 'ephemeral' } } } };
+
+/** Each provider reads its own part. OpenAI's would drop the effort in silence for a model that it does not know. */
+export const effortOptions = (effort: string) => ({
+  anthropic: { effort },
+  openai: { reasoningEffort: effort, forceReasoning: true },
+  compatible: { reasoningEffort: effort },
+});
+
 /** Loads the one provider that the connection needs. */
 export async function loadModel(connection: Connection, id: string, send: typeof fetch): Promise<Model> {
   return wrapLanguageModel({ model: await providerModel(connection, id, send), middleware: withoutWarnings });

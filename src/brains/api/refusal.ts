@@ -1,5 +1,5 @@
 import type { Connection } from '../connection.ts';
-import { BrainFailure, quote } from '../failure.ts';
+import { BrainFailure, quote, UNKNOWN_MODEL } from '../failure.ts';
 
 /** An error that the server sent, as an HTTP status or as an event in its stream. */
 export interface Refusal {
@@ -7,9 +7,6 @@ export interface Refusal {
   headers?: Headers;
   body: unknown;
 }
-
-const UNKNOWN_MODEL =
-  /model_not_found|^model: |\b(unknown|invalid|no such) model\b|\bmodel\b.{0,120}\b(not found|not exist)/i;
 
 export function explainRefusal(refusal: Refusal, connection: Connection, model: string): BrainFailure {
   const { status, headers, body } = refusal;

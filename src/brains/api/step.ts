@@ -11,15 +11,16 @@ import {
   TypeValidationError,
 } from 'ai';
 import type { Connection } from '../connection.ts';
-import { BrainFailure } from '../failure.ts';
+import { BrainFailure, declined, outputLimit } from '../failure.ts';
 import { Exchange } from './exchange.ts';
-import { loadModel } from './providers.ts';
+import { CACHED, effortOptions, loadModel } from './providers.ts';
 import { explainRefusal } from './refusal.ts';
 import type { ToolCall } from './tools.ts';
 
 export interface StepRequest {
   connection: Connection;
   model: string;
+  effort: string | undefined;
   system: string | undefined;
   messages: ModelMessage[];
   tools: ToolSet;
@@ -29,11 +30,11 @@ export interface StepRequest {
 export type StepPart =
   | { type: 'text'; text: string }
   /** Comes last, and only after a whole reply, so a call that was cut off is never handed out. */
-  | { type: 'end'; calls: ToolCall[]; messages: ModelMessage[]; usage: LanguageModelUsage };
+  | { type: 'end'; calls: ToolCall[]; messages: ModelMessage[]; usage: LanguageModelUsage; model: string };
 
 /** One request and its streamed reply. However it ends, the connection is closed. */
 export async function* streamStep(request: StepRequest): AsyncGenerator<StepPart> {
-  const { connection, model, system, messages, tools, signal } = request;
+  const { connection, model, effort, system, messages, tools, signal } = request;
   signal.throwIfAborted();
   const exchange = new Exchange(connection, model);
   const close = () => exchange.close();
@@ -41,8 +42,11 @@ export async function* streamStep(request: StepRequest): AsyncGenerator<StepPart
   try {
     const result = streamText({
       model: await loadModel(connection, model, exchange.fetch),
-      system,
-      messages,
+      system: system === undefined ? undefined : { role: 'system', content: system, ...CACHED },
+      messages: messages.map((message, at) =>
+        at === messages.length - 1 ? { ...message, ...CACHED } : message,
+      ),
+      providerOptions: effort === undefined ? undefined : effortOptions(effort),
       tools,
       maxRetries: 0,
       // Errors arrive as parts below; the default handler would print them too.
@@ -65,7 +69,13 @@ export async function* streamStep(request: StepRequest): AsyncGenerator<StepPart
     const failure = unfinished(last.finishReason, last.rawFinishReason);
     if (failure) throw failure;
     const own = last.response.messages.filter((message) => message.role === 'assistant');
-    yield { type: 'end', calls, messages: own.map(withoutBlankText), usage: last.usage };
+    yield {
+      type: 'end',
+      calls,
+      messages: own.map(withoutBlankText),
+      usage: last.usage,
+      model: last.response.modelId,
+    };
   } catch (error) {
     throw explain(error, exchange, request);
   } finally {
@@ -75,15 +85,8 @@ export async function* streamStep(request: StepRequest): AsyncGenerator<StepPart
 }
 
 function unfinished(reason: string, raw: string | undefined): BrainFailure | undefined {
-  if (reason === 'length') {
-    return new BrainFailure(
-      'brain-output-limit',
-      "reached its model's output limit before the reply was complete. Ask for less at a time.",
-    );
-  }
-  if (reason === 'content-filter') {
-    return new BrainFailure('brain-declined', 'declined to answer. Reword the message or use another brain.');
-  }
+  if (reason === 'length') return outputLimit();
+  if (reason === 'content-filter') return declined();
   // DeepSeek and OpenRouter report a failure in mid-reply as a finish reason.
   if (reason === 'error' || raw === 'error' || raw === 'insufficient_system_resource') {
     return new BrainFailure('brain-server-error', 'was stopped by its server in mid-reply. Try again later.');

@@ -1,25 +1,40 @@
-import type { Command } from 'commander';
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError } from 'commander';
 import type { ResultOf } from '../../hub/actions/actions.ts';
 import { Door } from '../door.ts';
-import { table } from '../terminal.ts';
+import { counted, table } from '../terminal.ts';
 
 const EXAMPLES = `
 Examples:
   crewfold brain add claude --kind anthropic --key-env MY_KEY
-  crewfold brain add ollama --kind openai-compatible --url http://localhost:11434 --model qwen3`;
+  crewfold brain add ollama --kind openai-compatible --url http://localhost:11434 --model qwen3
+  crewfold brain add gemini --kind acp --command "gemini --acp"
+
+Claude Code, Codex, Pi, Kimi and OpenCode are found without this. Add one to set its --command, --model or --timeout.`;
 
 export function brainCommands(program: Command): void {
-  const brain = program.command('brain').description('set up the APIs that think for agents');
+  const brain = program.command('brain').description('set up the CLIs and APIs that think for agents');
 
   brain
     .command('add')
     .description('add a brain to this device, or replace the one of that name')
     .argument('<name>')
-    .requiredOption('--kind <kind>', 'anthropic, openai or openai-compatible')
+    .requiredOption(
+      '--kind <kind>',
+      'anthropic, openai, openai-compatible, acp, claude-code, codex, pi, kimi or opencode',
+    )
+    .option('--command <command>', 'the CLI to run, with its arguments', commandWords)
     .option('--url <url>', "the server, if not the vendor's own")
     .option('--model <model>')
-    .option('--key-env <variable>', "the variable that holds the key, in the hub's environment")
-    .option('--timeout <seconds>', 'how long the server may be silent (default: 60)', Number)
+    .option(
+      '--key-env <variable>',
+      "the variable in the hub's environment, or the secret in the vault, that holds the key",
+    )
+    .option(
+      '--timeout <seconds>',
+      'how long it may be silent (default: 60 for an API, 180 for a CLI)',
+      Number,
+    )
     .addHelpText('after', EXAMPLES)
     .action(async (name: string, options, command) => {
       const door = new Door(command);
@@ -33,7 +48,12 @@ export function brainCommands(program: Command): void {
     .action(async (_options, command) => {
       const door = new Door(command);
       const brains = await door.get<ResultOf<'listBrains'>>('brains');
-      const rows = brains.map((it) => [it.name, it.kind, it.model ?? '', it.problem ?? 'ready']);
+      const rows = brains.map((it) => [
+        it.name,
+        it.kind,
+        it.model ?? '',
+        it.problem ?? it.resting ?? 'ready',
+      ]);
       door.show(brains, () => table(rows) || 'No brains yet. See `crewfold brain add --help`.');
     });
 
@@ -45,4 +65,45 @@ export function brainCommands(program: Command): void {
       const door = new Door(command);
       door.show(await door.post('brains/remove', { name }), () => `Removed ${name}.`);
     });
+
+  program
+    .command('doctor')
+    .description(
+      'say what is installed, signed in and wrong; exits 1 if no brain is ready or a file has an error',
+    )
+    .action(async (_options, command) => {
+      const door = new Door(command);
+      const report = await door.get<ResultOf<'doctor'>>('doctor');
+      door.show(report, diagnosis);
+      if (!report.ok) process.exitCode = 1;
+    });
+}
+
+function diagnosis({ node, git, files, brains }: ResultOf<'doctor'>): string {
+  const faults = `${counted(files.errors, 'error')}, ${counted(files.warnings, 'warning')}; see \`crewfold check\``;
+  const rows = brains.map(({ name, version = '', model, installed, signedIn, ready }) => {
+    const fault = !installed ? 'not installed' : signedIn === false ? 'not signed in' : 'not working';
+    return [name, version, ready ? `ready${model ? `, with ${model}` : ''}` : fault];
+  });
+  const anyReady = brains.some(({ ready }) => ready);
+  const advice = brains.flatMap(({ installed, command, problem, resting }) =>
+    installed || command || !anyReady ? (problem ?? resting ?? []) : [],
+  );
+  const overview = table([
+    ['node', node, 'ready'],
+    ['git', git ?? '', git ? 'ready' : 'not installed, and not needed'],
+    ['files', '', files.errors + files.warnings > 0 ? faults : 'nothing is wrong'],
+    ...rows,
+  ]);
+  if (!anyReady) advice.push('No brain is ready. To use an API, see `crewfold brain add --help`.');
+  return [overview, advice.join('\n')].filter(Boolean).join('\n\n');
+}
+
+/** Splits at spaces outside quotes. A brain runs in another folder, so `./path` is made absolute here. */
+function commandWords(typed: string): string[] {
+  const word = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
+  if (typed.replace(word, '').trim()) throw new InvalidArgumentError('A quote is not closed.');
+  return (typed.match(word) ?? [])
+    .map((each) => each.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'))
+    .map((each, at) => ((at === 0 ? /[\\/]/ : /^\.\.?[\\/]/).test(each) ? resolve(each) : each));
 }

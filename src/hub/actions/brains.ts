@@ -1,22 +1,26 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { z } from 'zod';
-import { availableBrains } from '../../brains/choose.ts';
-import { connectionOf } from '../../brains/connection.ts';
-import { BrainSettings } from '../../brains/settings.ts';
+import type { Brains } from '../../brains/brains.ts';
+import { findProgram } from '../../brains/cli/programs.ts';
+import { BrainSettings, type Environment, isApiKind } from '../../brains/settings.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
-import type { Hub } from '../hub.ts';
 import { defineAction } from './action.ts';
+import { check } from './files.ts';
 
 const Brain = z.object({
   ...BrainSettings.shape,
   ready: z.boolean(),
   problem: z.string().optional().describe('Why it is not ready.'),
+  resting: z.string().optional().describe('Why it is tried last for now.'),
 });
 
-function described(hub: Hub, settings: BrainSettings): z.input<typeof Brain> {
-  const connection = connectionOf(settings, hub.options.env);
-  return connection instanceof Error
-    ? { ...settings, ready: false, problem: connection.message }
-    : { ...settings, ready: true };
+function described({
+  settings,
+  problem,
+  resting,
+}: ReturnType<Brains['list']>[number]): z.input<typeof Brain> {
+  return { ...settings, ready: !problem, problem: problem?.of(settings.name).message, resting };
 }
 
 const listBrains = defineAction({
@@ -25,9 +29,71 @@ const listBrains = defineAction({
   summary: "List this device's brains, in the order that they are tried.",
   input: z.object({}),
   output: z.array(Brain),
-  run: (hub) =>
-    availableBrains(hub.device.data.brains, hub.options.env).map((brain) => described(hub, brain)),
+  run: ({ brains }) =>
+    brains
+      .list()
+      .filter(({ absent }) => !absent)
+      .map(described),
 });
+
+const doctor = defineAction({
+  method: 'GET',
+  route: 'doctor',
+  summary: 'Say what is installed, signed in and wrong on this device. No model is called.',
+  input: z.object({}),
+  output: z.object({
+    ok: z.boolean().describe('A brain is ready, and no file has an error.'),
+    node: z.string(),
+    git: z.string().nullable().describe('Its version, if it is installed. Nothing needs it.'),
+    files: z.object({ errors: z.int(), warnings: z.int() }),
+    brains: z.array(
+      Brain.extend({
+        installed: z.boolean(),
+        signedIn: z.boolean().nullable().describe('It has a login or a key, if that could be told.'),
+        path: z.string().optional(),
+        version: z.string().optional(),
+      }),
+    ),
+  }),
+  async run(hub, input, call) {
+    const shown = hub.brains.list().filter(({ absent, settings }) => !absent || !isApiKind(settings.kind));
+    const brains = await Promise.all(
+      shown.map(async (brain) => {
+        const { settings } = brain;
+        const {
+          problem = brain.problem?.of(settings.name),
+          model,
+          ...found
+        } = brain.problem ? {} : await hub.brains.inspect(settings);
+        const isSignedOut = problem?.code === 'brain-signed-out' || problem?.code === 'brain-no-key';
+        return {
+          ...described(brain),
+          ...found,
+          model: settings.model ?? model,
+          installed: problem?.code !== 'brain-not-installed',
+          signedIn: problem && !isSignedOut ? null : !isSignedOut,
+          ready: !problem,
+          problem: problem?.message,
+        };
+      }),
+    );
+    const faults = await check.run(hub, input, call);
+    const errors = faults.filter(({ severity }) => severity === 'error').length;
+    return {
+      ok: errors === 0 && brains.some(({ ready }) => ready),
+      node: process.versions.node,
+      git: await gitVersion(hub.options.env),
+      files: { errors, warnings: faults.length - errors },
+      brains,
+    };
+  },
+});
+
+async function gitVersion(env: Environment): Promise<string | null> {
+  const git = findProgram('git', env);
+  const said = git && (await promisify(execFile)(git, ['--version'], { timeout: 10_000 }).catch(() => {}));
+  return (said && /\d+(\.\d+)+/.exec(said.stdout)?.[0]) ?? null;
+}
 
 const addBrain = defineAction({
   method: 'POST',
@@ -39,7 +105,8 @@ const addBrain = defineAction({
     const { brains } = hub.device.data;
     const at = brains.findIndex(({ name }) => name === brain.name);
     hub.device.update({ brains: at === -1 ? [...brains, brain] : brains.with(at, brain) });
-    return described(hub, brain);
+    const added = hub.brains.list().find(({ settings }) => settings.name === brain.name);
+    return added ? described(added) : { ...brain, ready: false };
   },
 });
 
@@ -63,4 +130,4 @@ const removeBrain = defineAction({
   },
 });
 
-export const brainActions = { listBrains, addBrain, removeBrain };
+export const brainActions = { listBrains, addBrain, removeBrain, doctor };

@@ -1,0 +1,87 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { parse } from 'jsonc-parser';
+import { openAcp } from './acp.ts';
+import { type Brief, type Driver, SERVER, TOOL_SECONDS } from './driver.ts';
+import type { Run } from './run.ts';
+
+const POLL_MS = 250;
+/** Its own first pause is shorter, so a longer one is the server's `Retry-After`. */
+const OWN_PAUSE_SECONDS = 5;
+
+type Ask = (path: string, method?: string) => Promise<unknown>;
+
+/** ACP says nothing of a retry and cannot delete a session. OpenCode's own server, on loopback, does both. */
+export const opencode: Driver = {
+  async open(run, brief) {
+    const [port, password] = [await freePort(), randomBytes(24).toString('hex')];
+    const session = await openAcp(run, brief, {
+      args: ['acp', '--pure', '--hostname=127.0.0.1', `--port=${port}`, '--mdns=false'],
+      env: {
+        OPENCODE_CONFIG_CONTENT: JSON.stringify(configOf(run, brief)),
+        // The user's settings are still read, but their AGENTS.md is looked for here.
+        OPENCODE_CONFIG_DIR: run.env.OPENCODE_CONFIG_DIR ?? join(run.place.folder, 'opencode'),
+        OPENCODE_DISABLE_PROJECT_CONFIG: '1',
+        OPENCODE_DISABLE_CLAUDE_CODE: '1',
+        OPENCODE_DISABLE_EXTERNAL_SKILLS: '1',
+        OPENCODE_AUTO_SHARE: undefined,
+        OPENCODE_SERVER_USERNAME: SERVER,
+        OPENCODE_SERVER_PASSWORD: password,
+      },
+      mode: SERVER,
+    });
+    const ask: Ask = async (path, method = 'GET') => {
+      const url = `http://127.0.0.1:${port}${path}?directory=${encodeURIComponent(run.cwd)}`;
+      const headers = { authorization: `Basic ${btoa(`${SERVER}:${password}`)}` };
+      return (await fetch(url, { method, headers })).json();
+    };
+    void failOnRetry(run, ask, session.id);
+    return {
+      ...session,
+      async forget() {
+        await ask(`/session/${session.id}/abort`, 'POST');
+        await ask(`/session/${session.id}`, 'DELETE');
+      },
+    };
+  },
+};
+
+function configOf(run: Run, { instructions, web }: Brief): object {
+  const own = Object(parse(run.env.OPENCODE_CONFIG_CONTENT ?? '{}'));
+  const permission = { '*': 'deny', [`${SERVER}_*`]: 'allow', ...(web && { websearch: 'allow' }) };
+  const prompt = `{file:${run.file('instructions.md', instructions)}}`;
+  return {
+    ...own,
+    ...{ share: 'disabled', snapshot: false, default_agent: SERVER },
+    experimental: { ...own.experimental, mcp_timeout: TOOL_SECONDS * 1000 },
+    // A longer result would be saved to a file, which the model has no tool to read.
+    tool_output: { max_lines: 1_000_000, max_bytes: 10_000_000 },
+    agent: { title: { disable: true }, [SERVER]: { mode: 'primary', prompt, permission } },
+  };
+}
+
+/** It would wait in silence for as long as the model's server asks, and has no setting against that. */
+async function failOnRetry(run: Run, ask: Ask, id: string): Promise<void> {
+  while (!run.ended.aborted) {
+    const status = Object(await ask('/session/status').catch(() => ({})))[id];
+    if (status?.type === 'retry') {
+      const seconds = Math.ceil((status.next - Date.now()) / 1000);
+      const words = String(status.message);
+      return run.fail(
+        seconds > OWN_PAUSE_SECONDS ? run.explain.refusal(words, 429, seconds) : run.explain.refusal(words),
+      );
+    }
+    await delay(POLL_MS, undefined, { ref: false });
+  }
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
