@@ -73,7 +73,7 @@ export class Channel<Message> {
     if (!line.trim()) return;
     try {
       const message = JSON.parse(line);
-      if (!(message.type ?? message.method ?? message.id)) throw new TypeError('It is no message.');
+      if ((message.type ?? message.method ?? message.id) === undefined) throw new TypeError('It is no message.');
       const asker = this.waiting.get(message.id);
       this.waiting.delete(message.id);
       (asker ?? this.onMessage)(message);
