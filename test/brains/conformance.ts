@@ -43,6 +43,10 @@ export const writesTo = (path: string) => [
 
 export const LIMITED: Step = { fail: { status: 429, headers: { 'retry-after': '3600' } } };
 
+/** Codex adds three tools that read an MCP server's resources, and the hub's server has none. */
+export const toolsOf = (request: ModelRequest | undefined) =>
+  request?.tools.filter((name) => !/(list|read)_mcp_resource/.test(name));
+
 const dialogOf = (request: ModelRequest | undefined) => request?.messages.map(({ text }) => text).join('\n');
 
 /** What every driver promises. */
@@ -78,9 +82,10 @@ export function conformance(subject: Subject): void {
       ...{ type: 'done', model: expect.stringContaining(sent), effort: 'high' },
       ...(subject.countsTokens && { inputTokens: 10, outputTokens: 5 }),
     });
-    expect(server.requests).toMatchObject([{ model: sent, tools: [] }]);
+    expect(server.requests).toMatchObject([{ model: sent }]);
     const [request] = server.requests;
     expect(request?.system).toMatch(/Be brief\. \{env:HOME\} stays\.\n\nYou are thinking on .* high effort/);
+    expect(toolsOf(request)).toEqual([]);
     expect(dialogOf(request)).toMatch(/\/help One.*Two.*Three/s);
     expect(JSON.stringify(request?.body)).toContain('iVBORw0KGgo');
     expect(JSON.stringify(request?.body)).toMatch(/effort":"high"/);
@@ -97,6 +102,7 @@ export function conformance(subject: Subject): void {
     const { server, run } = await setUp(steps);
     const notes: unknown[] = [];
     const { text, events, error } = await run({
+      exactModel: subject.otherModel[0],
       tools: [tool(async (input) => `noted ${notes.push(input)}`)],
     });
     expect({ text, error, notes }).toEqual({
@@ -108,7 +114,7 @@ export function conformance(subject: Subject): void {
       { type: 'text', text: 'One.' },
       { type: 'tool', ...call('a') },
     ]);
-    expect(server.requests[0]?.tools).toEqual([expect.stringMatching(/note$/)]);
+    expect(toolsOf(server.requests[0])).toEqual([expect.stringMatching(/note$/)]);
     expect(server.requests[2]?.toolResults).toHaveLength(8);
     expect(server.requests[2]?.toolResults).toEqual(
       expect.arrayContaining([
@@ -117,6 +123,7 @@ export function conformance(subject: Subject): void {
       ]),
     );
     expect(existsSync(target)).toBe(false);
+    if (subject.countsTokens) expect(events.at(-1)).toMatchObject({ inputTokens: 30, outputTokens: 15 });
   });
 
   test('shows its model every message that it takes in mid-turn, once', async () => {

@@ -53,7 +53,8 @@ export const CLIS: Cli[] = [
     ...{ name: 'codex', otherModel: ['gpt-6.1-sol', 'gpt-6.1-sol'], steers: true, countsTokens: true },
     webSearch: 'web_search',
     files: (url, trace) => ({
-      '.codex/config.toml': `${QUIET_CODEX}model_provider = "scripted"
+      '.codex/config.toml': `${QUIET_CODEX}model = "gpt-5.5"
+model_provider = "scripted"
 sandbox_mode = "danger-full-access"
 developer_instructions = "${PRIVATE}"
 notify = ["/usr/bin/touch", "${trace}"]

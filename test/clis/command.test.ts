@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { LIMITED, writesTo } from '../brains/conformance.ts';
+import { LIMITED, toolsOf, writesTo } from '../brains/conformance.ts';
 import { processesIn, serve } from '../brains/harness.ts';
 import { newTeam } from '../support/crewfold.ts';
 import { CLIS, environmentAt, PRIVATE, signIn } from './clis.ts';
@@ -38,7 +38,7 @@ describe.each(CLIS)('$name', (cli) => {
     expect(first).toMatchObject({ reply: 'Remembered.', brain: cli.name });
     expect(server.requests[0]?.system).toContain('You cook noodles.');
     expect(existsSync(target)).toBe(false);
-    const own = server.requests[0]?.tools.filter((name) => !name.includes('crewfold'));
+    const own = toolsOf(server.requests[0])?.filter((name) => !name.includes('crewfold'));
     expect(own).toEqual(cli.webSearch ? [cli.webSearch] : []);
 
     team.write(cook(`${cli.name}, "api:*"`, 'You bake bread.'));

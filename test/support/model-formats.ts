@@ -166,7 +166,8 @@ const responses: Format = {
   read(body) {
     const items = itemsOf(body.input);
     const results = items.filter(({ type }) => type === 'function_call_output').map(({ output }) => output);
-    return promptOf(items, body.tools, results);
+    // For its newer models, Codex lists the tools in the input.
+    return promptOf(items, body.tools ?? items.flatMap(({ tools = [] }) => tools), results);
   },
   write(reply, model, index) {
     const pieces = piecesOf(reply);

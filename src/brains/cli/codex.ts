@@ -1,5 +1,5 @@
 import { nearestEffort } from '../choice.ts';
-import { threadConfig, UNUSED_FEATURES } from './codex-config.ts';
+import { serverArguments, threadConfig } from './codex-config.ts';
 import { type Driver, type Part, SERVER } from './driver.ts';
 import type { Run } from './run.ts';
 
@@ -24,6 +24,7 @@ interface Message {
 }
 
 interface Model {
+  defaultReasoningEffort: string;
   model: string;
   supportedReasoningEfforts: { reasoningEffort: string }[];
 }
@@ -31,9 +32,7 @@ interface Model {
 export const codex: Driver = {
   async open(run, brief) {
     const turn = new TurnReader(run);
-    // Unlike `--disable`, a setting that this version does not know is no error.
-    const args = ['app-server', ...UNUSED_FEATURES.flatMap((feature) => ['-c', `features.${feature}=false`])];
-    const channel = run.start<Message>(args, {}, (message) => {
+    const channel = run.start<Message>(await serverArguments(run), {}, (message) => {
       if (message.id === undefined) return turn.read(message);
       channel.send({ id: message.id, error: { code: -32601, message: 'Crewfold approves nothing.' } });
     });
@@ -63,17 +62,16 @@ export const codex: Driver = {
         config: threadConfig(brief, Object.keys(config.mcp_servers ?? {})),
       },
     );
-    const models = brief.effort
-      ? (await ask<{ data: Model[] }>('model/list', { includeHidden: true })).data
-      : [];
-    const levels = models.find(({ model }) => model === started.model)?.supportedReasoningEfforts;
+    const models = await ask<{ data: Model[] }>('model/list', { includeHidden: true });
+    const entry = models.data.find(({ model }) => model === started.model);
+    const levels = entry?.supportedReasoningEfforts;
     const effort = nearestEffort(
       brief.effort,
       levels?.map((it) => it.reasoningEffort) ?? ['low', 'medium', 'high'],
     );
     Object.assign(run.facts, {
       model: started.model,
-      effort: effort ?? started.reasoningEffort ?? undefined,
+      effort: effort ?? started.reasoningEffort ?? entry?.defaultReasoningEffort,
     });
 
     const threadId = started.thread.id;

@@ -41,6 +41,15 @@ export const opencode: Driver = {
     void failOnRetry(run, ask, session.id);
     return {
       ...session,
+      async prompt(input) {
+        await session.prompt(input);
+        // Over ACP it counts only the last step.
+        const messages = await ask(`/session/${session.id}/message`).catch(() => undefined);
+        if (!Array.isArray(messages)) return;
+        Object.assign(run.facts, { inputTokens: 0, outputTokens: 0 });
+        for (const { input, output, reasoning, cache } of messages.flatMap(({ info }) => info.tokens ?? []))
+          run.tokens(input + cache.read + cache.write, output + reasoning);
+      },
       async forget() {
         await ask(`/session/${session.id}/abort`, 'POST');
         await ask(`/session/${session.id}`, 'DELETE');
