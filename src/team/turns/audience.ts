@@ -5,7 +5,7 @@ export type TurnEvent =
   /** The message waits in the outbox. */
   | { type: 'waiting'; id: string }
   /** It has been taken up, and what follows is from this turn. */
-  | { type: 'turn'; id: string; turn: string; agent: string; conversation: string };
+  | { type: 'turn'; id: string; turn: string; agent: string; conversation: string; inGroup: boolean };
 
 export interface TurnResult {
   turn: string;
@@ -17,13 +17,15 @@ export interface TurnResult {
 export interface Watcher {
   /** Aborting it stops the turn. A message that still waits stays in the outbox. */
   signal: AbortSignal;
+  /** It is on a link that may drop, so aborting only ends the watching. */
+  isRemote?: boolean;
   emit(event: TurnEvent): void;
 }
 
 interface Watched {
   readonly id: string;
   readonly agent: string;
-  readonly conversation: { id: string };
+  readonly conversation: { id: string; kind: string };
   stop(): void;
 }
 
@@ -43,7 +45,8 @@ export class Audience {
   /** `gaveUp` makes the error for a caller that leaves before the message is taken up. */
   wait(id: string, watcher: Watcher, gaveUp: () => Error): Promise<TurnResult> {
     const answer = new Promise<TurnResult>((resolve) => {
-      const leave = () => (seat.turn ? seat.turn.stop() : this.answer(id, Promise.reject(gaveUp())));
+      const leave = () =>
+        seat.turn && !seat.isRemote ? seat.turn.stop() : this.answer(id, Promise.reject(gaveUp()));
       const settle = (outcome: Promise<TurnResult>) => {
         watcher.signal.removeEventListener('abort', leave);
         resolve(outcome);
@@ -60,7 +63,14 @@ export class Audience {
   attend(id: string, turn: Watched): void {
     const seat = this.seats.get(id);
     if (seat) seat.turn = turn;
-    seat?.emit({ type: 'turn', id, turn: turn.id, agent: turn.agent, conversation: turn.conversation.id });
+    seat?.emit({
+      type: 'turn',
+      id,
+      turn: turn.id,
+      agent: turn.agent,
+      conversation: turn.conversation.id,
+      inGroup: turn.conversation.kind === 'group',
+    });
   }
 
   tell(turn: Watched, event: TurnEvent): void {
