@@ -1,7 +1,10 @@
+import { chmodSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { availableBrains, chooseBrain } from '../../src/brains/choose.ts';
 import { BrainSettings } from '../../src/brains/settings.ts';
-import { KEY, outcomeOf, requestOf, serve } from './harness.ts';
+import { tempFolder } from '../support/temp.ts';
+import { brainsOf, KEY, outcomeOf, requestOf, serve } from './harness.ts';
 
 const local: BrainSettings = {
   name: 'local',
@@ -10,27 +13,51 @@ const local: BrainSettings = {
   model: 'm',
 };
 const keyless: BrainSettings = { name: 'work', kind: 'anthropic', keyEnv: 'WORK_KEY' };
+const asked = { instructions: 'Be brief.' };
 const noBrain = (message: RegExp) => ({
   kind: 'unavailable',
   code: 'no-brain',
   message: expect.stringMatching(message),
 });
+const present = (...args: Parameters<typeof brainsOf>) =>
+  brainsOf(...args)
+    .list()
+    .flatMap(({ absent, settings }) => (absent ? [] : settings));
 
-test('configured brains come first, and hide a found one of the same name', () => {
-  const env = { ANTHROPIC_API_KEY: ' ', OPENAI_API_KEY: KEY, DEEPSEEK_API_KEY: KEY };
-  const brains = availableBrains([local, { ...local, name: 'openai' }], env);
-  expect(brains.map(({ name }) => name)).toEqual(['local', 'openai', 'deepseek']);
+test('installed CLIs come first, then added APIs, which hide a found one of the same name', () => {
+  const PATH = tempFolder({ pi: '', claude: '', kimi: '', 'codex/folder': '' });
+  for (const program of ['pi', 'claude']) chmodSync(join(PATH, program), 0o755);
+  const env = { PATH, ANTHROPIC_API_KEY: ' ', OPENAI_API_KEY: KEY, DEEPSEEK_API_KEY: KEY };
+  const brains = present([local, { ...local, name: 'openai' }], { env });
+  expect(brains.map(({ name }) => name)).toEqual(['claude-code', 'pi', 'local', 'openai', 'deepseek']);
   expect(brains.map((brain) => BrainSettings.parse(brain))).toEqual(brains);
   expect(JSON.stringify(brains)).not.toContain(KEY);
+  expect(present([], { env: { PATH: relative('.', PATH) } })).toEqual([]);
 });
 
 test.each([
   [undefined, 'local'],
   [['api:openai', 'api:*'], 'openai'],
-  [['openai'], 'openai'],
+  [[' OpenAI '], 'openai'],
+  [['openai@local', '*'], 'openai'],
+  [[`openai@${hostname().toUpperCase()}`, '*'], 'openai'],
+  [['openai@elsewhere', '*'], 'local'],
   [['claude-code@local', 'api:work', 'api:*'], 'local'],
-])('the list %j gets %s', async (wanted, name) => {
-  expect((await chooseBrain(wanted, [keyless, local], { OPENAI_API_KEY: KEY })).name).toBe(name);
+])('the list %j gets %s', async (wanted, brain) => {
+  const brains = brainsOf([keyless, local], { env: { OPENAI_API_KEY: KEY } });
+  expect(await brains.preview(wanted, asked)).toMatchObject({ brain });
+});
+
+test('an unknown brain, another machine and a missing key are each warned of once, and a missing CLI is not', async () => {
+  const { url } = await serve([{ text: 'Hi' }]);
+  const wanted = ['codex', 'gemni', 'gemni', 'pi@elsewhere', 'work', '*', 'local'];
+  const { text, warnings } = await outcomeOf(
+    brainsOf([keyless, { ...local, url }]).think(wanted, requestOf()),
+  );
+  expect(text).toBe('Hi');
+  expect(warnings).toEqual(
+    [/"gemni" is unknown/, /"pi@elsewhere" is not here/, /WORK_KEY/].map((it) => expect.stringMatching(it)),
+  );
 });
 
 test.each(['ANTHROPIC', 'OPENAI', 'DEEPSEEK'])(
@@ -38,32 +65,35 @@ test.each(['ANTHROPIC', 'OPENAI', 'DEEPSEEK'])(
   async (vendor) => {
     const server = await serve([{ text: 'Hi' }]);
     const env = { [`${vendor}_API_KEY`]: KEY, [`${vendor}_BASE_URL`]: server.url };
-    expect(availableBrains([], env)).toMatchObject([{ url: server.url }]);
-    const brain = await chooseBrain(undefined, [], env);
-    expect((await outcomeOf(brain.think(requestOf()))).text).toBe('Hi');
+    expect(present([], { env })).toMatchObject([{ url: server.url }]);
+    expect((await outcomeOf(brainsOf([], { env }).think(undefined, requestOf()))).text).toBe('Hi');
   },
 );
 
-test('with no brain, the error shows what to type', async () => {
-  await expect(chooseBrain(undefined, [], {})).rejects.toMatchObject(
-    noBrain(/^ {2}crewfold brain add \S+ --kind anthropic/m),
-  );
+test('a key that the environment lacks comes from the vault', async () => {
+  const server = await serve([{ text: 'Hi' }]);
+  const secret = (name: string) => (name === 'WORK_KEY' ? KEY : undefined);
+  await outcomeOf(brainsOf([{ ...keyless, url: server.url }], { secret }).think(undefined, requestOf()));
+  expect(server.requests[0]?.headers['x-api-key']).toBe(KEY);
 });
 
-test('a list that matches nothing is shown beside the brains there are', async () => {
-  await expect(chooseBrain(['codex@local'], [local], {})).rejects.toMatchObject(
-    noBrain(/codex@local.*matches none.*api:local/),
-  );
-});
-
-test('when the only brain lacks its key, the error names the variable', async () => {
-  await expect(chooseBrain(undefined, [keyless], {})).rejects.toMatchObject(noBrain(/"work".*WORK_KEY/));
+test.each<[string, BrainSettings[], string[] | undefined, RegExp]>([
+  ['what to type', [], undefined, /^ {2}crewfold brain add \S+ --kind anthropic/m],
+  ['how to install the CLI, and what else there is', [local], ['codex@local'], /@openai\/codex.*has local/s],
+  ['the variable that lacks a key', [keyless], undefined, /"work".*WORK_KEY/],
+])('with no brain ready, the error says %s', async (_, configured, wanted, message) => {
+  const brains = brainsOf(configured);
+  await expect(brains.preview(wanted, asked)).rejects.toMatchObject(noBrain(message));
+  expect(await outcomeOf(brains.think(wanted, requestOf()))).toMatchObject({
+    events: [],
+    error: noBrain(message),
+  });
 });
 
 test('a bad URL variable is named, and is neither shown nor replaced by the default', async () => {
   const env = { OPENAI_API_KEY: KEY, OPENAI_BASE_URL: 'http://me:hunter2@proxy.test' };
-  expect(availableBrains([], env)).toEqual([]);
-  await expect(chooseBrain(undefined, [], env)).rejects.toMatchObject(
+  expect(JSON.stringify(present([], { env }))).not.toContain('hunter2');
+  await expect(brainsOf([], { env }).preview(undefined, asked)).rejects.toMatchObject(
     noBrain(/^(?!.*hunter2).*OPENAI_BASE_URL/s),
   );
 });

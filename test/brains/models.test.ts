@@ -18,17 +18,13 @@ test.each<[BrainKind, string | undefined, string | undefined, string]>([
   expect(server.requests[0]?.model).toBe(expected);
 });
 
-test('an agent that names a retired model gets the default one', async () => {
-  const steps = [{ fail: { status: 404, message: 'model: claude-2.1' } }, { text: 'Hi' }];
-  const { run } = await setUp(steps, { kind: 'anthropic', model: undefined });
-  expect((await run({ model: 'claude-2.1' })).events.at(-1)).toMatchObject({ model: 'claude-sonnet-5-5' });
-});
-
-test('a turn that has used a tool is never started again on another model', async () => {
-  const steps = [{ calls: [call('a')] }, { fail: { status: 404, message: 'model: claude-2.1' } }];
-  const { server, run } = await setUp(steps, { kind: 'anthropic', model: undefined });
-  expect((await run({ model: 'claude-2.1' })).error?.code).toBe('brain-unknown-model');
-  expect(server.requests).toHaveLength(2);
+test('Anthropic is asked to cache the instructions, and the dialog up to its newest step', async () => {
+  const { server, run } = await setUp([{ calls: [call('a')] }, { text: 'Done' }], { kind: 'anthropic' });
+  await run();
+  const cached = { cache_control: { type: 'ephemeral' } };
+  expect(server.requests[0]?.body).toMatchObject({ system: [cached], messages: [{ content: [cached] }] });
+  expect(server.requests[1]?.body).toMatchObject({ messages: [{}, {}, { content: [cached] }] });
+  expect(JSON.stringify(server.requests[1]?.body).match(/cache_control/g)).toHaveLength(2);
 });
 
 test('OpenAI is asked to store nothing, and to leave optional arguments optional', async () => {

@@ -26,11 +26,11 @@ export class Channel<Message> {
     // Only LF ends a line: readline would split at U+2028 too, which JSON leaves as it is.
     stdout.setEncoding('utf8').on('data', (chunk: string) => {
       total += chunk.length;
-      if (total > MAX_CHARACTERS) return run.fail(this.badStream());
+      if (total > MAX_CHARACTERS) return this.giveUp();
       const [first, ...more] = chunk.split('\n');
       const lines = [rest + first, ...more];
       rest = lines.pop() ?? '';
-      for (const line of lines) this.read(line);
+      for (const line of lines) if (!stdout.destroyed) this.read(line);
     });
     stderr.setEncoding('utf8').on('data', (chunk: string) => {
       this.errors = (this.errors + chunk).slice(-KEPT);
@@ -69,18 +69,24 @@ export class Channel<Message> {
     );
   }
 
+  private giveUp(): void {
+    this.run.fail(this.badStream());
+    this.tree.child.stdout.destroy();
+  }
+
   private read(line: string): void {
     if (!line.trim()) return;
     try {
       const message = JSON.parse(line);
-      if ((message.type ?? message.method ?? message.id) === undefined) throw new TypeError('It is no message.');
+      if ((message.type ?? message.method ?? message.id) === undefined)
+        throw new TypeError('It is no message.');
       const asker = this.waiting.get(message.id);
       this.waiting.delete(message.id);
       (asker ?? this.onMessage)(message);
       this.understood = true;
       this.run.alive();
     } catch {
-      if (this.rubbish.length > MAX_RUBBISH) this.run.fail(this.badStream());
+      if (this.rubbish.length > MAX_RUBBISH) this.giveUp();
       else this.rubbish += `${line.slice(0, KEPT)}\n`;
     }
   }

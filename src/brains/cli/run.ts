@@ -1,7 +1,6 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { text as readAll } from 'node:stream/consumers';
 import { BrainFailure } from '../failure.ts';
 import { type BrainSettings, DEFAULT_CLI_TIMEOUT_SECONDS, type Environment } from '../settings.ts';
 import { Channel } from './channel.ts';
@@ -12,6 +11,8 @@ import { Progress } from './progress.ts';
 
 /** A CLI that has printed only rubbish for this long is not going to answer. */
 const RUBBISH_SECONDS = 15;
+
+const MAX_OUTPUT = 16 * 1024 * 1024;
 
 export interface Place {
   env: Environment;
@@ -63,11 +64,16 @@ export class Run extends Progress {
   }
 
   /** What a short command prints, such as `--version`. */
-  output(args: string[]): Promise<string> {
+  async output(args: string[]): Promise<string> {
     const { child } = this.spawn([...this.command, ...args], {});
     child.stdin.end();
     child.stderr.resume();
-    return readAll(child.stdout);
+    let text = '';
+    for await (const chunk of child.stdout.setEncoding('utf8')) {
+      text += chunk;
+      if (text.length > MAX_OUTPUT) break;
+    }
+    return text;
   }
 
   /** Waits for the next report. The clock runs only here, so slow tools and slow readers do not count. */
