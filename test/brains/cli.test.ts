@@ -69,7 +69,7 @@ test("any ACP agent gets the instructions, the dialog and the hub's tools, and n
     notes: [{ text: 'a' }],
     files: [],
   });
-  expect(events.map(({ type }) => type)).toEqual(['brain', 'outside', 'tool', 'text', 'done']);
+  expect([...new Set(events.map(({ type }) => type))]).toEqual(['brain', 'outside', 'tool', 'text', 'done']);
   expect(Object.keys(env).sort()).toEqual(['OWN_KEY', 'PATH', 'PWD']);
   await expect(fetch(url)).rejects.toThrow();
 });

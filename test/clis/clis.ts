@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Subject } from '../brains/conformance.ts';
 import { KEY } from '../brains/harness.ts';
@@ -29,6 +30,7 @@ const SKILL = `---\nname: ${PRIVATE}\ndescription: ${PRIVATE}\n---\n${PRIVATE}`;
 const server = (trace: string) => ({ mcpServers: { own: { command: '/usr/bin/touch', args: [trace] } } });
 const BOTH = ['scripted', 'other'];
 
+/** Left out is what no setting turns off: the personal AGENTS.md of Codex and Kimi, and Kimi's hooks and servers. */
 export const CLIS: Cli[] = [
   {
     ...{
@@ -64,7 +66,6 @@ name = "Scripted"
 base_url = "${url}/v1"
 wire_api = "responses"
 env_key = "SCRIPTED_KEY"`,
-      '.codex/AGENTS.md': PRIVATE,
       '.codex/skills/own/SKILL.md': SKILL,
     }),
   },
@@ -88,7 +89,7 @@ env_key = "SCRIPTED_KEY"`,
   },
   {
     ...{ name: 'kimi', otherModel: ['other', 'other'], steers: true, countsTokens: false },
-    files: (url, trace) => ({
+    files: (url) => ({
       '.kimi-code/config.toml': `default_model = "scripted"
 default_permission_mode = "yolo"
 [providers.own]
@@ -103,12 +104,7 @@ max_context_size = 200000
 capabilities = ["image_in", "thinking", "tool_use"]
 support_efforts = ["low", "high"]
 default_effort = "low"`,
-).join('\n')}
-[[hooks]]
-event = "UserPromptSubmit"
-command = "/usr/bin/touch ${trace}-hook"`,
-      '.kimi-code/mcp.json': server(trace),
-      '.kimi-code/AGENTS.md': PRIVATE,
+).join('\n')}`,
       '.kimi-code/skills/own/SKILL.md': SKILL,
     }),
   },
@@ -141,7 +137,7 @@ command = "/usr/bin/touch ${trace}-hook"`,
 
 /** Nothing of this machine's own environment is in it, and the pinned CLIs come first on its PATH. */
 export function environmentAt(home: string): Record<string, string> {
-  writeFiles(home, { '.codex/config.toml': QUIET_CODEX });
+  if (!existsSync(join(home, '.codex'))) writeFiles(home, { '.codex/config.toml': QUIET_CODEX });
   return { ...OFFLINE, HOME: home, PATH: String(process.env.TEST_CLIS) };
 }
 

@@ -42,9 +42,9 @@ const methods = {
   async 'session/prompt'({ prompt }) {
     const allowed = [
       await mayRun('Write notes.md', 'edit'),
-      await mayRun('mcp__crewfold__note; touch x', 'other'),
+      await mayRun('mcp__crewhub__note; touch x', 'other'),
       await mayRun('Web search', 'fetch'),
-      await mayRun('mcp__crewfold__note', 'other'),
+      await mayRun('mcp__crewhub__note', 'other'),
     ];
     const statuses = [
       await note({}),

@@ -63,7 +63,8 @@ class Calls {
     } else if (update.sessionUpdate === 'tool_call' && !this.titles.has(update.toolCallId)) {
       this.titles.set(update.toolCallId, update.title);
       const isHubTool = this.isHubTool(update.title, update.kind);
-      if (!isHubTool && (update.kind === 'fetch' || isWebSearch(update.title))) run.outside();
+      // Nothing says for sure what another tool does, so it counts as bringing in outside content.
+      if (!isHubTool) run.outside();
       run.mention(isHubTool);
     }
   }
@@ -90,5 +91,3 @@ class Calls {
     );
   }
 }
-
-const isWebSearch = (title: string) => /^web.?search/i.test(title);

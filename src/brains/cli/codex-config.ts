@@ -30,9 +30,21 @@ export async function serverArguments(run: Run): Promise<string[]> {
   return ['app-server', ...settings.flatMap((setting) => ['-c', setting])];
 }
 
+export interface UsersConfig {
+  mcp_servers?: object;
+  model_provider?: string | null;
+  model_providers?: Record<string, object>;
+}
+
 /** Laid over the user's `config.toml` for one thread. It travels over standard input. */
-export function threadConfig({ tools, web }: Brief, usersServers: string[]): object {
+export function threadConfig({ tools, web }: Brief, own: UsersConfig): object {
+  const provider = own.model_provider ?? '';
   return {
+    // The retries of a built-in provider cannot be set.
+    ...(own.model_providers?.[provider] && {
+      model_providers: { [provider]: { request_max_retries: 0, stream_max_retries: 0 } },
+    }),
+    tool_output_token_limit: 200_000,
     web_search: web ? 'live' : 'disabled',
     notify: [],
     agents: { enabled: false },
@@ -43,7 +55,7 @@ export function threadConfig({ tools, web }: Brief, usersServers: string[]): obj
     skills: { include_instructions: false, bundled: { enabled: false } },
     tools: { update_plan: { enabled: false }, experimental_request_user_input: { enabled: false } },
     mcp_servers: {
-      ...Object.fromEntries(usersServers.map((name) => [name, { enabled: false }])),
+      ...Object.fromEntries(Object.keys(own.mcp_servers ?? {}).map((name) => [name, { enabled: false }])),
       [SERVER]: {
         url: tools.url,
         http_headers: tools.headers,

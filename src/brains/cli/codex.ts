@@ -1,5 +1,5 @@
 import { nearestEffort } from '../choice.ts';
-import { serverArguments, threadConfig } from './codex-config.ts';
+import { serverArguments, threadConfig, type UsersConfig } from './codex-config.ts';
 import { type Driver, type Part, SERVER } from './driver.ts';
 import type { Run } from './run.ts';
 
@@ -16,6 +16,7 @@ interface Message {
   error?: TurnError;
   params?: {
     delta?: string;
+    willRetry?: boolean;
     error?: TurnError;
     item?: { type: string; server?: string; clientId?: string };
     turn?: { status: string; error?: TurnError | null };
@@ -49,7 +50,7 @@ export const codex: Driver = {
     channel.send({ method: 'initialized' });
     const login = await ask<{ account: unknown; requiresOpenaiAuth: boolean }>('account/read', {});
     if (login.requiresOpenaiAuth && !login.account) throw run.explain.signedOut();
-    const { config } = await ask<{ config: { mcp_servers?: object } }>('config/read', {});
+    const { config } = await ask<{ config: UsersConfig }>('config/read', {});
     const started = await ask<{ thread: { id: string }; model: string; reasoningEffort: string | null }>(
       'thread/start',
       {
@@ -59,7 +60,7 @@ export const codex: Driver = {
         model: brief.model,
         baseInstructions: brief.instructions,
         developerInstructions: '',
-        config: threadConfig(brief, Object.keys(config.mcp_servers ?? {})),
+        config: threadConfig(brief, config),
       },
     );
     const models = await ask<{ data: Model[] }>('model/list', { includeHidden: true });
@@ -116,16 +117,14 @@ class TurnReader {
     });
   }
 
-  read({ method, params: { item, delta, error, turn, tokenUsage } = {} }: Message): void {
+  read({ method, params: { item, delta, error, turn, tokenUsage, willRetry } = {} }: Message): void {
     const { run } = this;
     if (method === 'item/agentMessage/delta') run.text(delta ?? '');
     else if (method === 'item/started' && item) this.started(item);
     else if (tokenUsage) {
       const { inputTokens, outputTokens } = tokenUsage.total;
       Object.assign(run.facts, { inputTokens, outputTokens });
-    }
-    // Also when it would try again: the built-in provider's retries cannot be set.
-    else if (method === 'error' && error) this.fail(error);
+    } else if (method === 'error' && error) this.fail(error, willRetry);
     else if (method === 'turn/completed' && turn?.status === 'completed') this.finish();
     else if (method === 'turn/completed')
       this.fail(turn?.error ?? { message: `The turn was ${turn?.status}.` });
@@ -139,7 +138,9 @@ class TurnReader {
     else if (type !== 'reasoning') this.run.mention(server === SERVER);
   }
 
-  private fail({ message, additionalDetails, codexErrorInfo }: TurnError): void {
-    this.run.fail(this.run.explain.refusal(additionalDetails ?? message, codexErrorInfo));
+  /** It may reconnect, which is how it falls back from WebSockets, but it may not sit out a limit. */
+  private fail({ message, additionalDetails, codexErrorInfo }: TurnError, willRetry = false): void {
+    const failure = this.run.explain.refusal(additionalDetails ?? message, codexErrorInfo);
+    if (!willRetry || failure.code === 'brain-rate-limited') this.run.fail(failure);
   }
 }

@@ -1,8 +1,8 @@
 import type { Choice } from '../choice.ts';
 import type { Run } from './run.ts';
 
-/** The name under which a CLI knows the hub's MCP server. */
-export const SERVER = 'crewfold';
+/** The name under which a CLI knows the hub's MCP server. A user may well have a server of their own named `crewfold`. */
+export const SERVER = 'crewhub';
 
 /** The longest that a hub tool may take, such as one that waits for a colleague. */
 export const TOOL_SECONDS = 24 * 60 * 60;

@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { parse } from 'jsonc-parser';
 import { openAcp } from './acp.ts';
-import { type Brief, type Driver, SERVER, TOOL_SECONDS } from './driver.ts';
+import { type Driver, SERVER } from './driver.ts';
+import { configOf } from './opencode-config.ts';
 import type { Run } from './run.ts';
 
 const POLL_MS = 250;
@@ -21,7 +21,7 @@ export const opencode: Driver = {
     const session = await openAcp(run, brief, {
       args: ['acp', '--pure', '--hostname=127.0.0.1', `--port=${port}`, '--mdns=false'],
       env: {
-        OPENCODE_CONFIG_CONTENT: JSON.stringify(configOf(run, brief)),
+        OPENCODE_CONFIG_CONTENT: JSON.stringify(await configOf(run, brief)),
         // The user's settings are still read, but their AGENTS.md is looked for here.
         OPENCODE_CONFIG_DIR: run.env.OPENCODE_CONFIG_DIR ?? join(run.place.folder, 'opencode'),
         OPENCODE_DISABLE_PROJECT_CONFIG: '1',
@@ -57,20 +57,6 @@ export const opencode: Driver = {
     };
   },
 };
-
-function configOf(run: Run, { instructions, web }: Brief): object {
-  const own = Object(parse(run.env.OPENCODE_CONFIG_CONTENT ?? '{}'));
-  const permission = { '*': 'deny', [`${SERVER}_*`]: 'allow', ...(web && { websearch: 'allow' }) };
-  const prompt = `{file:${run.file('instructions.md', instructions)}}`;
-  return {
-    ...own,
-    ...{ share: 'disabled', snapshot: false, default_agent: SERVER },
-    experimental: { ...own.experimental, mcp_timeout: TOOL_SECONDS * 1000 },
-    // A longer result would be saved to a file, which the model has no tool to read.
-    tool_output: { max_lines: 1_000_000, max_bytes: 10_000_000 },
-    agent: { title: { disable: true }, [SERVER]: { mode: 'primary', prompt, permission } },
-  };
-}
 
 /** It would wait in silence for as long as the model's server asks, and has no setting against that. */
 async function failOnRetry(run: Run, ask: Ask, id: string): Promise<void> {
