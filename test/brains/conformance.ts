@@ -43,9 +43,9 @@ export const writesTo = (path: string) => [
 
 export const LIMITED: Step = { fail: { status: 429, headers: { 'retry-after': '3600' } } };
 
-/** Codex adds three tools that read an MCP server's resources, and the hub's server has none. */
+/** Codex adds three tools that read an MCP server's resources, and the hub adds one for long results. */
 export const toolsOf = (request: ModelRequest | undefined) =>
-  request?.tools.filter((name) => !/(list|read)_mcp_resource/.test(name));
+  request?.tools.filter((name) => !/(list|read)_mcp_resource|read_more$/.test(name));
 
 const dialogOf = (request: ModelRequest | undefined) => request?.messages.map(({ text }) => text).join('\n');
 
@@ -126,18 +126,34 @@ export function conformance(subject: Subject): void {
     if (subject.countsTokens) expect(events.at(-1)).toMatchObject({ inputTokens: 30, outputTokens: 15 });
   });
 
+  test('lets its model read all of a long result', async () => {
+    const { server, run } = await setUp(({ toolResults: results }) => {
+      const part = /read_more with part (\d+)/.exec(results.at(-1) ?? '')?.[1];
+      if (results.length === 0) return { calls: [call('a')] };
+      return part ? { calls: [{ name: 'read_more', input: { part: Number(part) } }] } : { text: 'Read' };
+    });
+    await run({ tools: [tool(async () => 'a 面 line\n'.repeat(10_000))] });
+    expect(server.requests.at(-1)?.toolResults.join('').match(/面/g)).toHaveLength(10_000);
+  });
+
   test('shows its model every message that it takes in mid-turn, once', async () => {
     const steering = new Mailbox();
-    const { server, run } = await setUp(({ index }) => {
-      if (index < 2) steering.send(['Also eggs', 'And milk'][index] ?? '');
+    const sent = [
+      ['Also eggs', 'And rice'],
+      ['And milk', 'And plums'],
+    ];
+    const { server, run } = await setUp(async ({ index }) => {
+      for (const text of sent[index] ?? []) {
+        steering.send(text);
+        await new Promise(setImmediate);
+      }
       return index === 0 ? { calls: [call('a')] } : { text: 'Done' };
     });
     expect((await run({ steering, tools: [tool(async () => 'noted')] })).error).toBeUndefined();
     const last = JSON.stringify(server.requests.at(-1)?.body);
     const left = steering.waiting.map(({ text }) => text);
     expect(left.includes('Also eggs')).toBe(!subject.steers);
-    for (const text of ['Also eggs', 'And milk'])
-      expect(last.split(text).length - 1).toBe(left.includes(text) ? 0 : 1);
+    for (const text of sent.flat()) expect(last.split(text).length - 1).toBe(left.includes(text) ? 0 : 1);
   });
 
   test.each<[string, Step, RegExp]>([

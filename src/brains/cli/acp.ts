@@ -75,10 +75,7 @@ export async function openAcp(run: Run, brief: Brief, launch: Launch): Promise<S
     steer: steeringOf(agent, hello, sessionId),
     async forget() {
       await agent.notify('session/cancel', { sessionId });
-      if (!sessionCapabilities?.delete) return;
-      await agent.request('session/delete', { sessionId });
-      // Kimi's index keeps the start of the prompt until it is next read.
-      if (sessionCapabilities.list) await agent.request('session/list', { cwd: run.cwd });
+      if (sessionCapabilities?.delete) await agent.request('session/delete', { sessionId });
     },
   };
 }

@@ -3,13 +3,16 @@ import { emptyReply, failureOf, quote } from '../failure.ts';
 import type { BrainSettings } from '../settings.ts';
 import { runCall } from '../tools.ts';
 import { Conversation } from './conversation.ts';
+import { inPages } from './pages.ts';
+import { cliOf } from './programs.ts';
 import { type Place, Run } from './run.ts';
 
 /** A brain that is an agent's CLI. Each turn is a new session, given the instructions and the whole dialog. */
 export function createCliBrain(settings: BrainSettings, place: Place): Brain {
   return {
     name: settings.name,
-    async *think(request) {
+    async *think(given) {
+      const request = { ...given, tools: inPages(given.tools, cliOf(settings).resultBytes) };
       const facts = yield* drive(settings, place, request, async (conversation, run) => {
         await conversation.hold();
         if (run.reply.isEmpty) throw emptyReply(run.usedTools);

@@ -8,6 +8,8 @@ interface Cli {
   program?: string;
   package?: string;
   signIn?: string;
+  /** A little under the longest tool result that it shows whole, if that cannot be raised. */
+  resultBytes?: number;
   load(): Promise<Driver>;
 }
 
@@ -17,6 +19,7 @@ export const CLIS: Record<CliKind, Cli> = {
     program: 'claude',
     package: '@anthropic-ai/claude-code',
     signIn: 'Run `claude auth login`.',
+    resultBytes: 45_000,
     load: async () => (await import('./claude-code.ts')).claudeCode,
   },
   codex: {
@@ -29,12 +32,14 @@ export const CLIS: Record<CliKind, Cli> = {
     program: 'pi',
     package: '@earendil-works/pi-coding-agent',
     signIn: 'Run `pi` and type /login.',
+    resultBytes: 19_000,
     load: async () => (await import('./pi.ts')).pi,
   },
   kimi: {
     program: 'kimi',
     package: '@moonshot-ai/kimi-code',
     signIn: 'Run `kimi login`.',
+    resultBytes: 45_000,
     load: async () => (await import('./kimi.ts')).kimi,
   },
   opencode: {
@@ -43,7 +48,7 @@ export const CLIS: Record<CliKind, Cli> = {
     signIn: 'Run `opencode auth login`.',
     load: async () => (await import('./opencode.ts')).opencode,
   },
-  acp: { load: async () => (await import('./acp.ts')).anyAcpAgent },
+  acp: { resultBytes: 19_000, load: async () => (await import('./acp.ts')).anyAcpAgent },
 };
 
 export const cliOf = (settings: BrainSettings): Cli => CLIS[settings.kind as CliKind];
