@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Brains } from '../brains/brains.ts';
@@ -12,6 +13,8 @@ import type { Cache } from '../engine/state/cache.ts';
 import type { StateStore } from '../engine/state/state-store.ts';
 import type { SyncHost } from '../engine/sync/host/sync-host.ts';
 import type { Tracking } from '../engine/sync/replica/tracking.ts';
+import { sweepSetUpChats } from '../team/bots/set-up-chat.ts';
+import { CardKeeper } from '../team/cards/keeper.ts';
 import { FOLDERS, isRecord } from '../team/layout.ts';
 import { SETTINGS_PATH } from '../team/settings/settings.ts';
 import { hostNamedIn, setUp } from '../team/setup/set-up.ts';
@@ -57,6 +60,7 @@ export class Hub {
   private readonly halting = new AbortController();
   private readonly chores: Promise<void>[] = [];
   private readonly closing = new AbortController();
+  private cards: CardKeeper | undefined;
   private sharing: Promise<SyncHost> | undefined;
   private backingUp: Promise<Backups> | undefined;
 
@@ -68,7 +72,8 @@ export class Hub {
     readonly team: Team,
     private readonly hasHost: boolean,
   ) {
-    this.runs = new Runs(team, device.id);
+    setMaxListeners(0, this.closed, this.halted);
+    this.runs = new Runs(team, device.id, state);
     this.brains = new Brains({
       configured: () => device.data.brains,
       env: options.env,
@@ -126,6 +131,8 @@ export class Hub {
       if (commits && host !== device.data.host)
         device.update({ host, link, formerHost: device.data.link ?? device.data.formerHost });
       if (commits) await forgetReplica(state.store);
+      if (commits) hub.cards = new CardKeeper(hub, hub.history, options.warn);
+      await hub.cards?.catchUp();
       if (link && tracking)
         hub.link = new (await import('./host-link.ts')).HostLink(team.queue, tracking, link);
       if (tracking) await hub.mirrorFor(tracking);
@@ -141,6 +148,11 @@ export class Hub {
 
   get closed(): AbortSignal {
     return this.closing.signal;
+  }
+
+  /** Aborted a little before `closed`: turns end, and no more start. */
+  get halted(): AbortSignal {
+    return this.halting.signal;
   }
 
   /** Why this folder runs no turns and makes no commits, if it is a copy. */
@@ -171,7 +183,7 @@ export class Hub {
 
   get turns(): Turns {
     this.requireHost();
-    this.startedTurns ??= startTurns(this, this.halting.signal);
+    this.startedTurns ??= startTurns(this);
     return this.startedTurns;
   }
 
@@ -212,6 +224,7 @@ export class Hub {
   async close(): Promise<void> {
     this.halting.abort();
     await this.startedTurns?.dispatcher.idle();
+    await this.cards?.close();
     this.closing.abort();
     await Promise.all(this.chores);
     await this.mirroring?.idle();
@@ -237,6 +250,7 @@ export class Hub {
     if (this.mirroring) start(this.mirroring.keepUp());
     if (this.role !== 'host') return;
     start(this.turns.dispatcher.idle());
+    if (!this.history.pauseReason()) start(sweepSetUpChats(this.team, Date.now()));
     start((await this.backups()).keepUp());
     if (this.device.data.formerHost) start((await import('./history/former-host.ts')).tellFormerHost(this));
   }
