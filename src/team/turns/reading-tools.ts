@@ -20,6 +20,7 @@ const isOutside = (path: string, text: string) =>
 
 export const readFile = defineTool({
   name: 'read_file',
+  onlyReads: true,
   aliases: ['read'],
   description: "Read a text file in the team's folder.",
   input: z.object({
@@ -48,6 +49,7 @@ export const readFile = defineTool({
 
 export const listFiles = defineTool({
   name: 'list_files',
+  onlyReads: true,
   aliases: ['list', 'ls', 'glob'],
   description: "List the files and folders in one folder of the team's. Folders end with a slash.",
   input: z.object({ path: z.string().optional().describe('Leave it out for the top.') }),
@@ -67,6 +69,7 @@ export const listFiles = defineTool({
 
 export const search = defineTool({
   name: 'search',
+  onlyReads: true,
   aliases: ['grep'],
   description:
     "Search the team's folder by words: memory, notes, skills and conversations. Best matches first.",

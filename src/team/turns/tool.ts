@@ -34,6 +34,8 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   readonly aliases: readonly string[];
   readonly description: string;
   readonly input: Input;
+  /** It changes nothing, so it runs again when a brain that has taken over repeats a call. */
+  readonly onlyReads?: boolean;
   /** By default it is offered to every agent whose `tools` allow it. */
   isFor?(place: Place): boolean;
   /** What it returns, or the message that it throws, goes to the model. */

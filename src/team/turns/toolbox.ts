@@ -24,6 +24,7 @@ export function boundTools(turn: TurnContext, conceal: Conceal, check: () => voi
     name: tool.name,
     description: tool.description,
     input: tool.input,
+    onlyReads: tool.onlyReads,
     async run(input) {
       try {
         check();
