@@ -72,9 +72,8 @@ test('doctor tells the CLIs that are signed in from those that are not, and call
   Object.assign(team.env, environmentAt(team.home));
   const states = async () => (await team.json('doctor')).brains;
   const version = expect.stringMatching(/^\d+\.\d+\.\d+$/);
-  // OpenCode comes with free models, which need no login.
   expect(await states()).toMatchObject(
-    CLIS.map(({ name }) => ({ name, version, installed: true, signedIn: name === 'opencode' })),
+    CLIS.map(({ name }) => ({ name, version, installed: true, signedIn: false })),
   );
   team.write(cook('claude-code, codex, pi, kimi', 'You cook.'));
   const { code, stderr } = await team.run('say', 'cook', 'Hello');

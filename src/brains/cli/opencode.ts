@@ -38,6 +38,10 @@ export const opencode: Driver = {
       const headers = { authorization: `Basic ${btoa(`${SERVER}:${password}`)}` };
       return (await fetch(url, { method, headers })).json();
     };
+    if (!brief.model && run.facts.model?.startsWith('opencode/') && (await isAnonymous(ask))) {
+      await ask(`/session/${session.id}`, 'DELETE');
+      throw run.explain.signedOut();
+    }
     void failOnRetry(run, ask, session.id);
     return {
       ...session,
@@ -57,6 +61,15 @@ export const opencode: Driver = {
     };
   },
 };
+
+/** With no login and no model set, it would send the dialog to a free service that the user never chose. */
+async function isAnonymous(ask: Ask): Promise<boolean> {
+  if (Object(await ask('/config')).model) return false;
+  const { providers } = (await ask('/config/providers')) as {
+    providers: { id: string; options?: { apiKey?: string } }[];
+  };
+  return providers.some(({ id, options }) => id === 'opencode' && options?.apiKey === 'public');
+}
 
 /** It would wait in silence for as long as the model's server asks, and has no setting against that. */
 async function failOnRetry(run: Run, ask: Ask, id: string): Promise<void> {

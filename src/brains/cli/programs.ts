@@ -45,7 +45,7 @@ export const CLIS: Record<CliKind, Cli> = {
   opencode: {
     program: 'opencode',
     package: 'opencode-ai',
-    signIn: 'Run `opencode auth login`.',
+    signIn: 'Run `opencode auth login`, or set `model` in its settings.',
     load: async () => (await import('./opencode.ts')).opencode,
   },
   acp: { resultBytes: 19_000, load: async () => (await import('./acp.ts')).anyAcpAgent },
