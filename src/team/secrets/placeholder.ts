@@ -1,0 +1,22 @@
+import type { Finding } from './finding.ts';
+
+const NAME = '[A-Za-z0-9_][\\w.-]{0,63}';
+const PLACEHOLDER = new RegExp(`\\{\\{secret:${NAME}\\}\\}`, 'g');
+
+export const SECRET_NAME = new RegExp(`^${NAME}$`);
+
+export const placeholderOf = (name: string): string => `{{secret:${name}}}`;
+
+/** The same length, with nothing in a placeholder left to be taken for a secret or for a word that announces one. */
+export const withBlankPlaceholders = (text: string): string =>
+  text.replace(PLACEHOLDER, ({ length }) => `{{${'\0'.repeat(length - 4)}}}`);
+
+/** `findings` are in order and apart. */
+export function withPlaceholders(text: string, findings: Finding[], names: string[]): string {
+  let [result, from] = ['', 0];
+  for (const [index, { start, end }] of findings.entries()) {
+    result += text.slice(from, start) + placeholderOf(names[index] as string);
+    from = end;
+  }
+  return result + text.slice(from);
+}
