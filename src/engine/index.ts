@@ -19,3 +19,4 @@ export { mergeText, type Overlap } from './merge/merge.ts';
 export { type OpenFolder, type OpenOptions, openFolder } from './open-folder.ts';
 export { type Collection, defineCollection, type Item, type ItemOf } from './views/collection.ts';
 export type { Views } from './views/views.ts';
+export type { Withhold } from './withholding/hold.ts';

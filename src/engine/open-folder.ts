@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { USER } from './changes/change.ts';
+import { type ChangeQueue, USER } from './changes/change.ts';
 import { Folder } from './changes/folder.ts';
 import { withoutLargeFiles } from './changes/without-large-files.ts';
 import type { Diagnostic } from './diagnostic.ts';
@@ -14,9 +14,13 @@ import { MemoryState } from './state/memory-state.ts';
 import type { StateStore } from './state/state-store.ts';
 import type { Collection } from './views/collection.ts';
 import { Views } from './views/views.ts';
+import type { Withhold } from './withholding/hold.ts';
+import { Withholding } from './withholding/withholding.ts';
 
 /** The bundler names this file after its content, so no build uses a cache that another made. */
 const BUILD = import.meta.url;
+
+const NOTHING_WITHHELD: Withhold = { check: async () => [], mask: async (note) => note };
 
 export interface OpenOptions<C> {
   collections: C;
@@ -35,18 +39,24 @@ export interface OpenOptions<C> {
   readOnly?: boolean;
   /** Folders that stay when their last file is removed. */
   keptFolders?: readonly string[];
+  /** Says which saves must stay on this device, out of sync and history. By default none. */
+  withhold?: Withhold;
   /** For followers that must see the changes made while the folder was closed. */
-  beforeScan?: (queue: Folder) => void | Promise<void>;
+  beforeScan?: (queue: Folder, shared: ChangeQueue) => void | Promise<void>;
   onProgress?: (filesRead: number, files: number) => void;
 }
 
 export interface OpenFolder<C extends Record<string, Collection>> {
   /** Every write goes through here. */
   readonly queue: Folder;
+  /** The folder without what is withheld, for all that takes content off this device. */
+  readonly shared: ChangeQueue;
   readonly views: Views<C>;
   readonly history: History | undefined;
   /** Patches fields of one file, and returns its warnings. A key may be a dotted path; `undefined` removes it. */
   set(path: string, fields: Record<string, unknown>): Promise<Diagnostic[]>;
+  /** Lets a withheld file be synced and committed as it is now. */
+  allow(path: string): Promise<void>;
   /** Takes in every save made so far. */
   settle(): Promise<void>;
   /** Everything that is wrong with any file. */
@@ -73,11 +83,22 @@ export async function openFolder<C extends Record<string, Collection>>(
     if (typeof options.state !== 'object') await state.close();
   };
 
+  const lastCommitted = async (path: string) => {
+    try {
+      for await (const bytes of history?.earlierVersions(path) ?? []) return bytes;
+    } catch {
+      // A damaged history must not stop a save.
+    }
+    return undefined;
+  };
+
   try {
+    const { withhold = NOTHING_WITHHELD } = options;
+    const shared = await Withholding.open({ queue, state, withhold, lastCommitted });
     if (options.history) {
       const { History } = await import('./history/history.ts');
       const chosen = options.history === true ? {} : options.history;
-      const committed = withoutLargeFiles(queue);
+      const committed = withoutLargeFiles(shared);
       history = await History.open({
         root,
         queue: committed,
@@ -92,17 +113,19 @@ export async function openFolder<C extends Record<string, Collection>>(
     }
     const earlierVersions = history?.earlierVersions.bind(history);
     const views = await Views.open({ collections, queue, state, cache, earlierVersions, build: BUILD });
-    await options.beforeScan?.(queue);
+    await options.beforeScan?.(queue, shared);
     await (watch ? queue.watch(onProgress) : queue.rescan(onProgress));
     if (!watch && !readOnly) await queue.settleLargeFiles();
     await history?.start();
     return {
       queue,
+      shared,
       views,
       history,
       set: (path, fields) => setFields(queue, views, USER, path, fields),
+      allow: (path) => shared.allow(path),
       settle: () => queue.settle().then(() => views.settle()),
-      check: () => [...queue.diagnostics(), ...views.diagnostics()].sort(byPlace),
+      check: () => [...shared.diagnostics(), ...views.diagnostics()].sort(byPlace),
       async close() {
         if (watch) await queue.settle();
         // What cannot be read now is left out of the cache, and read at the next start.

@@ -58,6 +58,15 @@ export interface Follower {
   follow(change: Change, batch: StateBatch): void | Promise<void>;
 }
 
+/** A change as it is to be stored, with what else has to follow it in that batch. */
+export interface Screened {
+  readonly files: FileChange[];
+  follow?(): Promise<void>;
+}
+
+/** Sees every change before it is stored, empty ones too, and may amend it. `saved` are the paths found on disk. */
+export type Screen = (change: Change, batch: StateBatch, saved?: ReadonlySet<string>) => Promise<Screened>;
+
 /** A change being put together. Nothing else changes the folder's state meanwhile. */
 export interface Draft {
   /** The file as it is on disk now, or as this draft leaves it. A save not yet seen is taken in first. */
@@ -82,6 +91,8 @@ export interface ChangeQueue {
   leavesOut(path: string): boolean;
   /** Files that are left out for a reason that the user should hear of, or that cannot be written. */
   diagnostics(): Diagnostic[];
+  /** Whether this version, written over `shared`, would stay on this device. Safe inside the queue. */
+  withholds?(path: string, content: Content, shared: Content | undefined): Promise<boolean>;
   addFollower(follower: Follower): void;
   /** Takes in every save so far: what the watcher has reported, or without a watcher what a scan finds. */
   settle(): Promise<void>;

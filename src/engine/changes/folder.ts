@@ -6,7 +6,16 @@ import type { FileStore, Leftover } from '../files/file-store.ts';
 import { Survey } from '../files/survey.ts';
 import { StateBatch, type StateStore } from '../state/state-store.ts';
 import { Arrivals } from './arrivals.ts';
-import { type Cause, type ChangeQueue, type Draft, type FileChange, type Follower, USER } from './change.ts';
+import {
+  type Cause,
+  type ChangeQueue,
+  type Draft,
+  type FileChange,
+  type Follower,
+  type Screen,
+  type Screened,
+  USER,
+} from './change.ts';
 import { FolderDraft } from './draft.ts';
 import { HALF_SAVE_MS, Intake } from './intake.ts';
 import { mergeLateWrite } from './late-write.ts';
@@ -32,6 +41,8 @@ const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** The one queue through which every change reaches the disk and the followers. */
 export class Folder implements ChangeQueue {
+  /** Set it before the first scan. */
+  screen: Screen = async ({ files }) => ({ files: [...files] });
   private readonly survey: Survey;
   private readonly intake: Intake;
   private readonly recent: RecentWrites;
@@ -162,7 +173,7 @@ export class Folder implements ChangeQueue {
         const result = await work(draft);
         const files = await draft.files();
         this.held = new Set();
-        await this.apply(cause, files, draft.batch);
+        await this.apply(cause, await this.screen({ ...cause, files }, draft.batch), draft.batch);
         return result;
       } finally {
         this.held = new Set();
@@ -180,20 +191,18 @@ export class Folder implements ChangeQueue {
     await this.between(() => {});
   }
 
-  private async apply(cause: Cause, files: FileChange[], batch: StateBatch): Promise<void> {
+  private async apply(cause: Cause, { files, follow }: Screened, batch: StateBatch): Promise<void> {
     if (files.length > 0 && this.options.readOnly) {
       throw new CrewfoldError('failed', 'read-only', 'The folder was opened for reading only.');
     }
     const { debts } = this.ledger;
-    const disk = new Map(
-      files.map(({ path, before }) => [path, debts.has(path) ? debts.get(path)?.base : before]),
-    );
+    const disk = new Map(files.map((file) => [file.path, this.onDiskBefore(file)]));
     const arriving = this.arrivals.announce({ ...cause, files }, batch);
     for (const [path, content] of arriving?.files ?? []) disk.set(path, content);
     const due = files.filter(({ path, after }) => !sameVersion(disk.get(path), after));
     const staged = await this.writeBack.stage(due.map(({ path, after }) => [path, after]));
     try {
-      await this.ledger.record({ ...cause, files }, disk, batch);
+      await this.ledger.record({ ...cause, files }, disk, batch, follow);
     } catch (error) {
       discard(staged);
       throw error;
@@ -208,6 +217,11 @@ export class Folder implements ChangeQueue {
     } catch (error) {
       this.report(error);
     }
+  }
+
+  private onDiskBefore({ path, before }: FileChange): Content | undefined {
+    const debt = this.ledger.debts.get(path);
+    return debt ? debt.base : before;
   }
 
   private async current(path: string): Promise<Content | undefined> {
@@ -233,7 +247,11 @@ export class Folder implements ChangeQueue {
     const { files, disk } = changeFrom(saves, renames, this.ledger, exact ? undefined : this.recent);
     const saved = [...disk].filter(([path, seen]) => !sameVersion(seen, this.ledger.onDisk(path)));
     try {
-      await this.ledger.record({ author: USER, files }, disk, new StateBatch());
+      const batch = new StateBatch();
+      const screened = await this.screen({ author: USER, files }, batch, new Set(paths));
+      for (const file of screened.files)
+        if (!disk.has(file.path)) disk.set(file.path, this.onDiskBefore(file));
+      await this.ledger.record({ author: USER, files: screened.files }, disk, batch, screened.follow);
     } catch (error) {
       this.intake.suspect(paths);
       throw error;

@@ -81,7 +81,12 @@ export class Ledger {
   }
 
   /** `disk` says what the folder holds now, at least for each path of the change. */
-  async record(change: Change, disk: ReadonlyMap<string, Sighted>, batch: StateBatch): Promise<void> {
+  async record(
+    change: Change,
+    disk: ReadonlyMap<string, Sighted>,
+    batch: StateBatch,
+    alsoFollow?: () => Promise<void>,
+  ): Promise<void> {
     const changed = new Map(change.files.map((file) => [file.path, file.after]));
     for (const [path, seen] of disk) {
       const version = changed.has(path) ? changed.get(path) : this.files.get(path);
@@ -94,6 +99,7 @@ export class Ledger {
     }
     for (const [path, after] of changed) batch.put(BYTES + path, after && plain(after));
     if (changed.size > 0) for (const follower of this.followers) await follower.follow(change, batch);
+    await alsoFollow?.();
     await batch.store(this.state);
   }
 

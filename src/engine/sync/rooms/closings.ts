@@ -15,6 +15,10 @@ export const CLOSINGS = {
   leftOut: closing(4403, 'This file is ignored, a link, unreadable or too large. See `crewfold check`.'),
   missing: closing(4404, 'There is no such file. Create it first. Anything unsaved is in inbox/.'),
   readOnly: closing(4405, 'This file is read-only. Make it writable. What you typed is in inbox/.'),
+  withheld: closing(
+    4406,
+    'What you typed is saved, but must stay on this device. See `crewfold check`, then open a new Y.Doc.',
+  ),
   otherPast: closing(
     4409,
     'The room cannot continue this document. Open a new Y.Doc. Anything unsaved is in inbox/.',

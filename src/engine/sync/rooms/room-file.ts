@@ -62,6 +62,8 @@ export class RoomFile {
       client.updates.length > 0 ? [takeIn(client, path, doc)] : [],
     );
     const words = arrivals.flatMap((arrival) => arrival.words ?? []);
+    const isWithheld =
+      doc.text !== untyped && !leftOut && (await this.queue.withholds?.(path, contentOf(doc.text), file));
     if (doc.text !== untyped) {
       if (text === undefined || readOnly) words.push(doc.text);
       else draft.write(path, doc.text);
@@ -74,6 +76,15 @@ export class RoomFile {
     }
 
     this.ownBatch = draft.batch;
+    if (isWithheld) {
+      // The document is dropped unstored, and so no other client hears of the update.
+      return draft.batch.onStored(() => {
+        for (const { client } of arrivals) {
+          client.forget();
+          client.close(CLOSINGS.withheld);
+        }
+      });
+    }
     if (known || text !== undefined) await this.keep(path, doc, before, draft.batch);
     const saved = (await draft.read(path)) ?? kept;
     draft.batch.onStored(() => {
