@@ -19,6 +19,8 @@ const HANDSHAKE_MS = 10_000;
 export class HostLink {
   /** Why there is no connection. */
   problem: string | undefined;
+  /** Delivers what travels beside sync. It runs on every new connection, `sync` waits for it, and it never rejects. */
+  errand = async (): Promise<void> => {};
   private readonly events = new EventEmitter().setMaxListeners(0);
   private socket: WebSocket | undefined;
   private session: SyncReplica | undefined;
@@ -102,6 +104,7 @@ export class HostLink {
         if (this.session?.progress.settled) this.failures = 0;
         this.events.emit('progress');
       });
+      void this.errand();
       // The host passes on the edits of every device, so no rate is too high for it.
       feed(socket, this.session, { messagesPerBeat: Number.POSITIVE_INFINITY });
     });
@@ -128,6 +131,7 @@ export class HostLink {
           this.session.progress.receiving + this.tracking.changed.size + this.tracking.untracked.size,
         );
     }
+    await this.errand();
   }
 
   /** Between two connections, since one that is open would move the cursor on again. */

@@ -9,6 +9,7 @@ import { WebsocketProvider } from 'y-websocket';
 import * as Y from 'yjs';
 import { encodeMessage, MAX_ROOM_MESSAGE_BYTES } from '../../src/engine/sync/rooms/messages.ts';
 import { newTeam, type TestDevice } from '../support/crewfold.ts';
+import { expectNowhere, githubToken } from '../support/secrets.ts';
 import { tempFolder } from '../support/temp.ts';
 import { filesIn } from '../support/tree.ts';
 
@@ -289,4 +290,31 @@ test("the manual's example adds its line", async () => {
   symlinkSync(join(CHECKOUT, 'node_modules'), join(project, 'node_modules'), 'junction');
   execFileSync(process.execPath, ['edit.mjs', address, token], { cwd: project, env: {}, timeout: 60_000 });
   await holds(team, 'notes.md', 'Soup.\nBuy leeks.\n');
+});
+
+test('a secret that is saved by hand or pasted into a room reaches no other editor', async () => {
+  const team = await newTeam({ 'saved.md': 'One\n', 'pasted.md': 'One\n' });
+  const hub = await serve(team);
+  const [reader, ada, bo] = [
+    await hub.open('saved.md'),
+    await hub.open('pasted.md'),
+    await hub.open('pasted.md'),
+  ];
+  const token = githubToken();
+  team.write({ 'saved.md': `One\n${token}\n` });
+  ada.append(`${token}\n`);
+  expect(await ada.closed).toMatchObject({ code: 4406 });
+  await holds(team, 'pasted.md', `One\n${token}\n`);
+  expect(JSON.parse((await team.run('check', '--json')).stdout)).toHaveLength(2);
+
+  reader.text.insert(0, 'Zero\n');
+  await (await hub.open('saved.md')).shows('Zero\nOne\n');
+  team.write({ 'saved.md': 'One\nTwo\n' });
+  await reader.shows('Zero\nOne\nTwo\n');
+  const { names } = await team.json('vault', 'move', 'pasted.md');
+  await bo.shows(`One\n{{secret:${names[0]}}}\n`);
+  for (const { doc } of [reader, bo])
+    expect(Buffer.from(Y.encodeStateAsUpdate(doc)).includes(token)).toBe(false);
+  await hub.stop();
+  await expectNowhere([token], team, { state: false });
 });

@@ -3,6 +3,7 @@ import type { Finding } from './finding.ts';
 const NAME = '[A-Za-z0-9_][\\w.-]{0,63}';
 const PLACEHOLDER = new RegExp(`\\{\\{secret:${NAME}\\}\\}`, 'g');
 
+export const MAX_SECRET_CHARACTERS = 65_536;
 export const SECRET_NAME = new RegExp(`^${NAME}$`);
 
 export const placeholderOf = (name: string): string => `{{secret:${name}}}`;
@@ -20,3 +21,14 @@ export function withPlaceholders(text: string, findings: Finding[], names: strin
   }
   return result + text.slice(from);
 }
+
+export const namesIn = (text: string): string[] =>
+  Array.from(text.matchAll(PLACEHOLDER), ([placeholder]) => placeholder.slice('{{secret:'.length, -2));
+
+const WHOLE_VALUE = new RegExp(
+  `(?<=^[ \\t-]{0,40}[\\w.-]{1,80}: {1,20}|^ {0,40}- |": {0,20})${PLACEHOLDER.source}(?= *(?:[,}#]|$))`,
+  'gm',
+);
+
+/** Puts quotes around each placeholder that is a field's whole value. */
+export const quotedInFields = (fields: string): string => fields.replace(WHOLE_VALUE, '"$&"');
