@@ -24,6 +24,7 @@ import type { HostLink } from './host-link.ts';
 import { type Claim, forgetReplica, hostAfter, type Role } from './role.ts';
 import { Secrets } from './secrets.ts';
 import { startTurns, type Turns } from './turns.ts';
+import { withholdSecrets } from './vault/withhold-secrets.ts';
 
 export interface HubOptions {
   location: Location;
@@ -53,7 +54,6 @@ export class Hub {
   startedTurns: Turns | undefined;
   readonly runs: Runs;
   readonly brains: Brains;
-  readonly secrets = new Secrets();
   private readonly halting = new AbortController();
   private readonly chores: Promise<void>[] = [];
   private readonly closing = new AbortController();
@@ -66,6 +66,7 @@ export class Hub {
     readonly state: StateStore,
     readonly role: Role,
     readonly team: Team,
+    readonly secrets: Secrets,
     private readonly hasHost: boolean,
   ) {
     this.runs = new Runs(team, device.id);
@@ -93,6 +94,7 @@ export class Hub {
     const commits = role === 'host' && mode !== 'read';
     const onError = (error: unknown) => options.warn(messageOf(error));
 
+    const secrets = new Secrets(location.state, role === 'replica');
     let tracking: Tracking | undefined;
     const team = await openFolder(location.root, {
       collections: teamCollections,
@@ -108,13 +110,14 @@ export class Hub {
         onError,
       },
       onProgress: options.onProgress,
-      async beforeScan(queue) {
+      withhold: withholdSecrets(secrets),
+      async beforeScan(_queue, shared) {
         if (!link) return;
         const { Tracking } = await import('../engine/sync/replica/tracking.ts');
-        tracking = await Tracking.open(queue, state.store);
+        tracking = await Tracking.open(shared, state.store);
       },
     });
-    const hub = new Hub(options, device, state.store, role, team, host !== undefined);
+    const hub = new Hub(options, device, state.store, role, team, secrets, host !== undefined);
     try {
       if (host && host !== before) {
         for (const folder of FOLDERS)
@@ -123,11 +126,13 @@ export class Hub {
         if (host.term > 1) await shelveMissed(hub);
         await team.history?.commitPending();
       }
+      if (commits && device.data.link) secrets.oweNothing();
       if (commits && host !== device.data.host)
         device.update({ host, link, formerHost: device.data.link ?? device.data.formerHost });
       if (commits) await forgetReplica(state.store);
       if (link && tracking)
-        hub.link = new (await import('./host-link.ts')).HostLink(team.queue, tracking, link);
+        hub.link = new (await import('./host-link.ts')).HostLink(team.shared, tracking, link);
+      if (link && hub.link) secrets.sendOver(hub.link, link, hub.closed);
       if (tracking) await hub.mirrorFor(tracking);
       if (mode === 'serve') hub.link?.connect();
       if (mode === 'serve') await hub.sync();
@@ -191,7 +196,7 @@ export class Hub {
     const holds = (hash: string) => history.holds(hash);
     const pause = pauseFor(history);
     this.sharing ??= import('../engine/sync/host/sync-host.ts')
-      .then(({ SyncHost }) => SyncHost.open({ queue: team.queue, state, device: device.id, pause, holds }))
+      .then(({ SyncHost }) => SyncHost.open({ queue: team.shared, state, device: device.id, pause, holds }))
       .catch((error) => {
         this.sharing = undefined;
         throw error;

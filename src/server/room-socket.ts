@@ -47,7 +47,7 @@ export async function acceptRoom(
 function roomsOf(hub: Hub): Rooms {
   const known = roomsByHub.get(hub);
   if (known) return known;
-  const rooms = new Rooms(hub.team.queue, hub.state, hub.options.warn);
+  const rooms = new Rooms(hub.team.shared, hub.state, hub.options.warn);
   hub.closed.addEventListener('abort', () => void rooms.close());
   roomsByHub.set(hub, rooms);
   return rooms;

@@ -17,10 +17,15 @@ const stepDown = defineAction({
       const message = `This host has term ${own}, and steps down only for a higher one, not for ${term}.`;
       throw new CrewfoldError('conflict', 'stale-term', message);
     }
+    const keepsSecrets = hub.secrets.vault.entries.length > 0;
     const { role } = await joinByLink(hub, { url }, call);
     hub.options.warn(
       `Another device has taken over as host, at ${new URL(url).origin}. This one is now its replica.`,
     );
+    if (keepsSecrets)
+      hub.options.warn(
+        'The vault stays on this device. To give it to the new host, run `crewfold vault send` here.',
+      );
     return { role };
   },
 });
