@@ -11,14 +11,14 @@ const PARTICULAR =
   /(?:\b(?:my|our|his|her|their|the|new|wi-?fi|login|admin|root|bank|mail|router)|'s|мо[йя]|наш|новый|его|её)\s(?:\S+\s){0,2}$|^[\s>*_-]*$|[,;:.] $|[^\0-\x7f]$/i;
 
 const ASSIGNED = /^(?:_[A-Z\d]{1,12})?=(?![=>\s])/;
-const SIGN = /^["'`*_\]]{0,3}[ \t]{0,20}(?::=|=>|[:=：＝])(?!=)(?:\*\*|__)?[ \t]{0,20}/;
+const SIGN = /^["'`*_\]]{0,3}[ \t]{0,20}(?::=|=>|[:=：＝]|>(?=[^<\s]+<\/))(?!=)(?:\*\*|__)?[ \t]{0,20}/;
 /** As in "for the router", "от почты" or "(work)". */
 const WHICH =
-  '(?: (?:for|to|of|on|at|in|от|для|к|на|в|у)(?: [^\\s,;:!?]{1,40}(?<!\\.)){1,5}?| \\([^)\\n]{1,40}\\)| [а-яё]{2,20})??';
+  '(?: (?:for|to|of|on|at|in|от|для|к|на|в|у)(?: [^\\s,;:!?]{1,40}(?<!\\.)){1,5}?| \\([^)\\n]{1,40}\\)| [а-яё]{2,20}| API)??';
 const VERB =
   "(?:'s|’s| (?:is|was|will be|should be|(?:has been |was |is )?(?:changed|set|reset) to|to|это|будет|теперь|такой|стал|был|на))(?: (?:now|still|just|actually|теперь))?";
 const SAID = new RegExp(
-  `^${WHICH}(?:${VERB}(?: ?[:—–-])?\\s{1,4}| ?[:=：]\\s{0,4}| [—–-] (?:это )?|[?？] it(?:'s| is) )`,
+  `^${WHICH}(?:${VERB}(?: ?[:—–-])?\\s{1,4}| ?[:=：]\\s{0,4}| [—–-] (?:это )?|[?？,] it(?:'s|’s| is) )`,
   'i',
 );
 const SAID_IN_CHINESE =
@@ -26,7 +26,7 @@ const SAID_IN_CHINESE =
 const BESIDE = /^ ?/;
 /** With no verb, as in "пароль от почты …". The value has to end the sentence. */
 const BESIDE_WHICH =
-  /^ (?:(?:for|от|для|к|на) (?:\S{1,40} ){1,2}?|[а-яё]{2,20} )(?=\S+(?:$|[\r\n]|(?<=[.,;]) ))/i;
+  /^ (?:(?:for|от|для|к|на|у) (?:\S{1,40} ){1,2}?|[а-яё]{2,20} )(?=\S+(?:$|[\r\n]|(?<=[.,;]) ))/i;
 const NAMED_AFTER = /(\S{4,200}) (?:is|as|—|-|это) (?:my|the|our|a|мой|наш) (?:\S{1,20} )?$/i;
 
 /** Passwords, PINs and tokens that the words or the name before them announce, in English, Russian or Chinese. */
