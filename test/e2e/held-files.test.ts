@@ -111,6 +111,18 @@ test("an agent's write to a held file is committed and can be undone, and the sa
   team.expectCleanRepository();
 });
 
+test('a model gets no part of a secret from held instructions, a search, or a read that starts inside it', async () => {
+  const team = await newTeam({ 'bots/AGENTS.md': `${TOKEN} opens the repository.\n` });
+  const calls = [
+    { name: 'read_file', input: { path: 'bots/AGENTS.md', offset: 2 } },
+    { name: 'search', input: { query: 'repository' } },
+  ];
+  const model = await team.addBrain(({ index }) => (index ? { text: 'Done.' } : { calls }));
+  await team.json('say', 'assistant', 'Look.');
+  expect(model.requests[0]?.system).toContain('}} opens the repository.');
+  expect(JSON.stringify(model.requests)).not.toContain(TOKEN.slice(-10));
+});
+
 test('a dialog goes on being committed while its transcript is held', async () => {
   const team = await newTeam();
   await team.addBrain(({ index }) => ({ text: `Reply ${index}.` }));

@@ -26,7 +26,7 @@ export const readFile = defineTool({
     path: z.string().describe("From the top of the team's folder, such as bots/AGENTS.md."),
     offset: z.int().min(0).optional().describe('The character to start from, in a long file.'),
   }),
-  async run(input, { team, bases, readsOutside }) {
+  async run(input, { team, bases, readsOutside, conceal }) {
     const path = tidyPath(input.path);
     const content = await team.queue.read(path);
     if (!content)
@@ -35,9 +35,10 @@ export const readFile = defineTool({
         'no-file',
         team.queue.refusal(path) ?? `There is no file ${path}.`,
       );
-    const text = textOf(content.bytes);
-    if (text === undefined)
+    const written = textOf(content.bytes);
+    if (written === undefined)
       throw new CrewfoldError('failed', 'not-text', `${path} is not text, or is too large.`);
+    const text = await conceal(written);
     bases.set(path, content);
     if (isOutside(path, text)) readsOutside();
     const end = (input.offset ?? 0) + READ_CHARACTERS;
@@ -71,17 +72,17 @@ export const search = defineTool({
   description:
     "Search the team's folder by words: memory, notes, skills and conversations. Best matches first.",
   input: z.object({ query: z.string() }),
-  async run({ query }, { team, readsOutside }) {
+  async run({ query }, { team, readsOutside, conceal }) {
     await team.settle();
     const paths = team.views.search(query, { limit: 10 }).map(({ path }) => path);
     const contents = await team.queue.contents(paths);
-    const found = paths.map((path, index) => {
+    const found = paths.map(async (path, index) => {
       const content = contents[index];
       const text = (content && textOf(content.bytes)) ?? '';
       if (isOutside(path, text)) readsOutside();
-      return `${path}\n  ${excerpt(text, query)}`;
+      return `${path}\n  ${excerpt(await conceal(text), query)}`;
     });
-    return found.join('\n') || 'Nothing matches.';
+    return (await Promise.all(found)).join('\n') || 'Nothing matches.';
   },
 });
 

@@ -25,6 +25,8 @@ export interface TurnContext extends Place {
   hasReadOutside(): boolean;
   /** A tool calls it before it returns outside content. */
   readsOutside(): void;
+  /** For a text that is about to be cut: a part of a secret would no longer be recognised. */
+  conceal(text: string): Promise<string>;
   now(): Moment;
 }
 

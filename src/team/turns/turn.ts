@@ -154,6 +154,7 @@ export class Turn implements Steering {
       ...{ team, agent, conversation, author, bases, cause: this.first.letter, wroteTo: new Set() },
       hasReadOutside: () => this.outsideBefore || thought.outside,
       readsOutside: () => thought.add({ type: 'outside' }),
+      conceal: this.stage.conceal,
       now: () => momentOf(team, new Date()),
     };
   }
