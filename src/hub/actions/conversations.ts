@@ -33,6 +33,7 @@ const dialogs = defineAction({
       hub.team,
       hub.working.map((turn) => turn.conversation.id),
       all,
+      (text) => hub.secrets.conceal(text),
     ),
 });
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { allAgents } from '../agents/definitions.ts';
 import { isPinned, mainBot, standingOf } from '../bots/roster.ts';
 import type { Team } from '../team.ts';
+import type { Conceal } from '../turns/toolbox.ts';
 import { readBack } from './dialog.ts';
 import { Message } from './transcript.ts';
 import { unreadIn } from './unread.ts';
@@ -22,7 +23,12 @@ export const Listed = z.object({
 type Listed = z.infer<typeof Listed>;
 
 /** `working` are the conversations with a turn under way. */
-export async function listConversations(team: Team, working: string[], all: boolean): Promise<Listed[]> {
+export async function listConversations(
+  team: Team,
+  working: string[],
+  all: boolean,
+  conceal: Conceal,
+): Promise<Listed[]> {
   const dialogs = allAgents(team)
     .filter(({ id }) => standingOf(team, id) === 'bot' || (all && standingOf(team, id) === 'archived'))
     .map(({ id, name }) => ({ id, kind: 'dialog' as const, title: name, members: [id] }));
@@ -32,7 +38,10 @@ export async function listConversations(team: Team, working: string[], all: bool
   for (const { id, kind, title = id, members } of [...dialogs, ...others]) {
     const seen: Message[] = [];
     await readBack(team, id, (message) => seen.push(message) < LOOKED_BACK && message.role !== 'user');
-    const last = seen[0] && { ...seen[0], text: seen[0].text.slice(0, LAST_CHARACTERS).toWellFormed() };
+    const last = seen[0] && {
+      ...seen[0],
+      text: (await conceal(seen[0].text)).slice(0, LAST_CHARACTERS).toWellFormed(),
+    };
     const undelivered = letters.filter(({ to, from }) => to === id && from === 'user').length;
     rows.push({
       row: {

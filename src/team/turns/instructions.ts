@@ -82,7 +82,10 @@ function entry(
   const line = description.replace(/\s+/g, ' ').trim();
   const short =
     line.length > DESCRIPTION_CHARACTERS
-      ? `${line.slice(0, DESCRIPTION_CHARACTERS).toWellFormed()}… [more in its file]`
+      ? `${line
+          .slice(0, DESCRIPTION_CHARACTERS)
+          .replace(/[!-~]+$/, '')
+          .toWellFormed()}… [more in its file]`
       : line;
   const called = name && name.toLowerCase() !== id ? ` (${name})` : '';
   return `- ${id}${called}${short && `: ${short}`}${skills.length > 0 ? ` Own skills: ${skills.join(', ')}.` : ''}`;

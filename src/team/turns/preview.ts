@@ -20,6 +20,7 @@ export async function previewOf(stage: Stage, agent: Agent, where = agent.id) {
     around: await stage.around(),
     told: told.get(toldKey(agent.id, place.conversation.id)) ?? [],
     bases: new TurnBases(botFolder(agent.id)),
+    conceal: stage.conceal,
     text: PLACEHOLDER,
     isDraft: true,
   });

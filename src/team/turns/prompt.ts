@@ -35,6 +35,8 @@ export interface PromptSources {
   around: Surroundings;
   told: Told[];
   bases: TurnBases;
+  /** A file that was saved by hand can hold a secret. */
+  conceal: Conceal;
   /** The text of the message to answer. */
   text: string;
   /** It is not in the transcript, and is shown as if it were. */
@@ -42,14 +44,19 @@ export interface PromptSources {
 }
 
 /** All that an agent is told in one turn. What changes least comes first, for caching. */
-export function promptFor(place: Place, sources: PromptSources): Promise<Prompt> {
+export async function promptFor(place: Place, sources: PromptSources): Promise<Prompt> {
+  const prompt = await readPrompt(place, sources);
+  return { ...prompt, ...(await concealed(prompt, sources.conceal)) };
+}
+
+function readPrompt(place: Place, sources: PromptSources): Promise<Prompt> {
   const { team, agent, conversation } = place;
   return team.queue.change({ author: USER }, async (draft) => {
     const instructions = await instructionsFor(place, sources.machine, draft, sources.bases);
     const { summary, messages: window, hasGap } = await windowOf(team, conversation.id);
     if (sources.isDraft) window.push({ role: 'user', at: 'now', text: sources.text });
     const told = nextTold(sources.told, window, place, sources.around, new Date());
-    const references = await referenced(team, conversation.id, sources.text);
+    const references = await referenced(team, conversation.id, sources);
     const messages = (await forModel(team, agent.id, window)).flatMap((message, index): BrainMessage[] => {
       const lines = told.filter(({ at }) => at === window[index]?.at).flatMap(linesOf);
       return lines.length > 0 ? [{ role: 'user', text: lines.join('\n') }, message] : [message];
@@ -84,7 +91,7 @@ export async function concealed(prompt: Pick<Prompt, 'instructions' | 'messages'
 }
 
 /** What the `#` names in a message stand for: the end of a conversation, or a text file. */
-async function referenced(team: Team, here: string, text: string) {
+async function referenced(team: Team, here: string, { text, conceal }: PromptSources) {
   const exists = (name: string) =>
     name !== here && (team.queue.files.has(name) || conversationOf(team, name));
   const found: { text: string; outside: boolean }[] = [];
@@ -94,9 +101,11 @@ async function referenced(team: Team, here: string, text: string) {
     const whole = file
       ? (textOf(file.bytes) ?? '[It is not text.]')
       : messages.map(({ role, agent = role, text }) => `${agent}: ${text}`).join('\n\n');
-    const part = file ? whole.slice(0, REFERENCE_CHARACTERS) : whole.slice(-REFERENCE_CHARACTERS);
+    // Before the cut, which could leave too little of a secret to know it by.
+    const safe = await conceal(whole);
+    const part = file ? safe.slice(0, REFERENCE_CHARACTERS) : safe.slice(-REFERENCE_CHARACTERS);
     const shows =
-      part === whole && file
+      part === safe && file
         ? undefined
         : `only a part; the rest is in ${file ? name : `${conversationFolder(name)}/`}`;
     const outside = isAttachment(name) || messages.some((message) => message.outside);

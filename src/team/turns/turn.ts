@@ -86,7 +86,8 @@ export class Turn implements Steering {
     // After a failure they stay in the outbox, for the next turn.
     const taken = await team.queue.change({ author: this.author }, claimAll).catch(() => []);
     this.outsideBefore ||= taken.some(({ outside }) => outside);
-    return forModel(team, this.agent, taken);
+    const messages = await forModel(team, this.agent, taken);
+    return (await concealed({ instructions: '', messages }, this.stage.conceal)).messages;
   }
 
   /** Rejects with `keys` empty if the message was not taken up. */
@@ -149,14 +150,14 @@ export class Turn implements Steering {
     checkMachine(agent, machine);
     const key = toldKey(agent.id, this.conversation.id);
     const sources = { machine: machine.name, around: await this.stage.around(), told: told.get(key) ?? [] };
-    const prompt = await promptFor(context, { ...sources, bases: this.bases, text: cause.text });
+    const prompt = await promptFor(context, { ...sources, conceal, bases: this.bases, text: cause.text });
     if (this.conversation.kind !== 'job') told.set(key, prompt.told);
     [this.window, this.outsideBefore, this.isThinking] = [prompt.window, prompt.outside, true];
     const { wanted, wish } = thinkingOf(agent, 'dialog', cause.from === 'user' ? cause.text : '');
     const events = brains.think(wanted, {
       ...wish,
-      // A file that was saved by hand can hold a secret.
-      ...(await concealed(prompt, conceal)),
+      instructions: prompt.instructions,
+      messages: prompt.messages,
       tools: boundTools(context, conceal, () => checkNotPaused(this.stage)),
       web: mayUse(agent, WEB_SEARCH),
       steering: this,
