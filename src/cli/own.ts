@@ -70,7 +70,7 @@ export async function startHub(location: Location, options: ListenOptions, warn 
   const lockCheck = setInterval(() => {
     if (!owner.origin || readAdvert(location)?.pid === process.pid) return;
     warn(
-      `The device state in ${location.state} was deleted, so the hub stops. No content is lost; start it again.`,
+      `The device state in ${location.state} was deleted, so the hub stops. No file is lost; start it again.`,
     );
     process.exitCode = 1;
     stopped.abort();
