@@ -58,7 +58,7 @@ function named<T extends Candidate>(entry: string, known: T[]): (T | string)[] {
   if (!here.some((each) => same(each, machine))) {
     return [`The brain "${entry}" is not here: turns run on ${hostname()}, with the brains of that machine.`];
   }
-  // `brain add` promises that whatever it adds matches `api:<name>` and `api:*`.
+  // An ACP agent is added as an API is, and can be named like one.
   const pool = known.filter(({ settings }) => !api || isApiKind(settings.kind) || settings.kind === 'acp');
   if (name === '*') return pool.filter(({ absent }) => !absent);
   const match =

@@ -70,7 +70,7 @@ test('doctor tells the CLIs that are signed in from those that are not, and call
   const team = await newTeam();
   const server = await serve([]);
   Object.assign(team.env, environmentAt(team.home));
-  const states = async () => (await team.json('doctor')).brains;
+  const states = async () => JSON.parse((await team.run('--json', 'doctor')).stdout).brains;
   const version = expect.stringMatching(/^\d+\.\d+\.\d+$/);
   expect(await states()).toMatchObject(
     CLIS.map(({ name }) => ({ name, version, installed: true, signedIn: false })),

@@ -12,6 +12,9 @@ Examples:
 
 Claude Code, Codex, Pi, Kimi and OpenCode are found without this. Add one to set its --command, --model or --timeout.`;
 
+/** Only `doctor` starts a CLI to see whether it is signed in. */
+const state = (kind: string) => (/^(anthropic|openai)/.test(kind) ? 'ready' : 'installed');
+
 export function brainCommands(program: Command): void {
   const brain = program.command('brain').description('set up the CLIs and APIs that think for agents');
 
@@ -52,7 +55,7 @@ export function brainCommands(program: Command): void {
         it.name,
         it.kind,
         it.model ?? '',
-        it.problem ?? it.resting ?? 'ready',
+        it.problem ?? it.resting ?? state(it.kind),
       ]);
       door.show(brains, () => table(rows) || 'No brains yet. See `crewfold brain add --help`.');
     });
