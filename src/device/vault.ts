@@ -5,6 +5,13 @@ import { type Entry, readVault, type VaultData, writeVault } from './vault-file.
 /** A value on its way from a replica to its host. */
 export type Deposit = Pick<Entry, 'id' | 'name' | 'value' | 'kind' | 'created' | 'owed'>;
 
+/** A deposit whose name the host has for another value. */
+export interface Clash {
+  id: string;
+  name: string;
+  keptAs: string;
+}
+
 /** Random, so that it tells nothing about a value, and devices that cannot ask each other do not collide. */
 const randomId = (): string => randomBytes(6).toString('hex');
 
@@ -22,6 +29,11 @@ export class Vault {
 
   get entries(): readonly Entry[] {
     return this.data.entries;
+  }
+
+  /** The ids of the values that were replaced or removed here, oldest first. */
+  get gone(): readonly string[] {
+    return this.data.gone;
   }
 
   find(name: string): Entry | undefined {
@@ -79,8 +91,12 @@ export class Vault {
     return old;
   }
 
-  /** Takes each deposit once, however often it comes. Only one that was set by name replaces another value. */
-  receive(deposits: Deposit[], from: string): void {
+  /**
+   * Takes each deposit once, however often it comes. One that was set by name replaces a value only if its sender
+   * had that value and gave it up, as `givenUp` says.
+   */
+  receive(deposits: Deposit[], from: string, givenUp: readonly string[] = []): Clash[] {
+    const clashes: Clash[] = [];
     let entries = this.entries;
     for (const { owed, ...deposit } of deposits.filter(({ id }) => !this.data.gone.includes(id))) {
       const same = entries.find(({ id }) => id === deposit.id);
@@ -88,11 +104,16 @@ export class Vault {
       const entry: Entry = { ...deposit, formerNames: [], from };
       if (same) entries = entries.map((it) => (it === same && !namesake ? renamed(it, deposit.name) : it));
       else if (!namesake) entries = [...entries, entry];
-      else if (owed === 'replace')
+      else if (owed === 'replace' && (givenUp.includes(namesake.id) || namesake.value === entry.value))
         entries = entries.map((it) => (it === namesake ? inPlaceOf(it, entry) : it));
-      else entries = [...entries, { ...entry, name: `${deposit.name.slice(0, 50)}-${deposit.id}` }];
+      else {
+        const keptAs = `${deposit.name.slice(0, 50)}-${deposit.id}`;
+        entries = [...entries, { ...entry, name: keptAs }];
+        if (namesake.value !== entry.value) clashes.push({ id: entry.id, name: entry.name, keptAs });
+      }
     }
     this.save(entries);
+    return clashes;
   }
 
   /** Says of these very entries whether the host has yet to get them. One that has changed since is left alone. */

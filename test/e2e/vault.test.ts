@@ -125,3 +125,16 @@ test('a replica gives values to its host and can read none, even by taking over,
   expect(await old.json('vault', 'send')).toEqual({ sent: 2, unsent: 0 });
   expect(await valuesOf(next)).toEqual(['from the laptop', 'its own', noise(20, 'old')]);
 });
+
+test("a replica's value replaces only one that the replica had, and otherwise both are kept, with a note", async () => {
+  const host = await newTeam();
+  await host.serve();
+  const replica = await host.joinedBy();
+  for (const value of ['first value', 'second value']) set(replica, 'K', value);
+  expect(await get(host, 'K')).toBe('second value');
+  set(host, 'K', 'from the host');
+  set(replica, 'K', 'from the replica');
+  const [, other] = await host.json('vault', 'list');
+  expect([await get(host, 'K'), await get(host, other.name)]).toEqual(['from the host', 'from the replica']);
+  expect(await host.json('list', 'inbox')).toMatchObject([{ body: expect.stringContaining(other.name) }]);
+});

@@ -56,14 +56,14 @@ test('a text is refused if its secret cannot be stored, and a damaged vault is n
 
 test("a deposit that comes again does not undo what the host's owner has done since", () => {
   const [host, replica] = [new Secrets(tempFolder(), false).vault, new Secrets(tempFolder(), true).vault];
-  host.set('REPLACED', 'first');
+  host.receive([replica.set('REPLACED', 'first')], 'laptop');
   const deposits = ['REPLACED', 'REMOVED', 'RENAMED'].map((name) => replica.set(name, 'sent'));
-  host.receive(deposits, 'laptop');
+  host.receive(deposits, 'laptop', replica.gone);
   expect(host.require('REPLACED').value).toBe('sent');
   host.set('REPLACED', 'newer');
   host.remove('REMOVED');
   host.rename('RENAMED', 'OTHER');
   const before = host.entries;
-  host.receive(deposits, 'laptop');
+  host.receive(deposits, 'laptop', replica.gone);
   expect(host.entries).toEqual(before);
 });

@@ -5,8 +5,9 @@ import { checkedPath } from '../../engine/files/paths.ts';
 import { SECRET_KINDS } from '../../team/secrets/finding.ts';
 import { MAX_SECRET_CHARACTERS, SECRET_NAME } from '../../team/secrets/placeholder.ts';
 import type { Hub } from '../hub.ts';
-import { DEPOSITS_PER_CALL } from '../vault/courier.ts';
+import { DEPOSITS_PER_CALL, GIVEN_UP_PER_CALL } from '../vault/courier.ts';
 import { moveSecrets } from '../vault/move-secrets.ts';
+import { noteClashes } from '../vault/name-taken.ts';
 import { type Call, defineAction } from './action.ts';
 import { FolderPath } from './files.ts';
 
@@ -127,11 +128,17 @@ const depositSecrets = defineAction({
         }),
       )
       .max(DEPOSITS_PER_CALL),
+    givenUp: z
+      .array(Entry.shape.id)
+      .max(GIVEN_UP_PER_CALL)
+      .default([])
+      .describe('Ids of values that the replica has replaced or removed. A deposit replaces no other.'),
   }),
   output: z.object({}),
-  run(hub, { deposits }, { caller }) {
+  async run(hub, { deposits, givenUp }, { caller }) {
     hub.requireHost();
-    if (caller.kind === 'replica') hub.secrets.vault.receive(deposits, caller.device);
+    if (caller.kind === 'replica')
+      await noteClashes(hub.team.queue, hub.secrets.vault.receive(deposits, caller.device, givenUp));
     return {};
   },
 });

@@ -6,6 +6,7 @@ import { retryDelay } from '../back-off.ts';
 import { post } from '../history/host-calls.ts';
 
 export const DEPOSITS_PER_CALL = 200;
+export const GIVEN_UP_PER_CALL = 1000;
 /** Well within the limit of a request, even with every character escaped. */
 const CHARACTERS_PER_CALL = 200_000;
 const ANSWER_MS = 10_000;
@@ -48,7 +49,8 @@ export class Courier {
 
   private async send(due: Entry[]): Promise<void> {
     const deposits = due.map(({ formerNames: _, from: __, ...deposit }) => deposit);
-    await post(this.host, 'vault/deposit', { deposits }, [this.closed], ANSWER_MS);
+    const givenUp = this.vault.gone.slice(-GIVEN_UP_PER_CALL);
+    await post(this.host, 'vault/deposit', { deposits, givenUp }, [this.closed], ANSWER_MS);
     // A hub that has closed no longer owns the file.
     if (!this.closed.aborted) this.vault.mark(due, false);
   }
