@@ -140,11 +140,11 @@ test('a new file with a secret is listed and patched, and moving the secret out 
   const team = await newTeam({
     'agents/cook.md': `---\r\ndescription: Cooks\r\ntoken: ${TOKEN}\r\n---\r\nCook.\r\n`,
   });
-  await team.json('set', 'agents/cook.md', 'description=Bakes');
-  expect(await team.json('list', 'agents')).toContainEqual(expect.objectContaining({ description: 'Bakes' }));
+  await team.json('set', 'agents/cook.md', 'name=Bakes');
+  expect(await team.json('list', 'agents')).toContainEqual(expect.objectContaining({ name: 'Bakes' }));
   expect(team.git('ls-files', 'agents/cook.md')).toBe('');
   const { names } = await team.json('vault', 'move', 'agents/cook.md');
-  expect(team.git('show', 'HEAD:agents/cook.md')).toContain(`Bakes\r\ntoken: "{{secret:${names[0]}}}"\r\n`);
+  expect(team.git('show', 'HEAD:agents/cook.md')).toContain(`\r\ntoken: "{{secret:${names[0]}}}"\r\n`);
   await expectNowhere([TOKEN], team, { state: false });
 });
 
@@ -171,4 +171,25 @@ test('after device state is lost, an allowed file is not held again, and git kee
   await team.json('init');
   expect(await problemsOf(team)).toMatchObject([{ path: 'plan.md' }]);
   expect(team.git('show', 'HEAD:plan.md')).toBe(PLAN);
+});
+
+test('no command or agent removes held words that history lacks, and no undo touches the note of a hold', async () => {
+  const team = await newTeam();
+  const amend = { old: 'By hand.', new: 'By an agent.' };
+  const model = await team.addBrain(({ index }) =>
+    index ? { text: 'Done.' } : { calls: [{ name: 'change_self', input: { amend } }] },
+  );
+  await team.json('bot', 'add', 'Cook', '--description', 'Cooks', '--instructions', 'Cook.');
+  const saved = `${team.read('agents/cook.md')}\nBy hand.\n\n${TOKEN}\n`;
+  team.write({ 'agents/cook.md': saved });
+  for (const command of ['edit cook --instructions Other', 'delete cook --yes'])
+    expect((await team.run('bot', ...command.split(' '))).stderr).toContain('vault move agents/cook.md');
+  await team.json('say', 'cook', 'Change.');
+  expect(JSON.stringify(model.requests[1])).toContain('history lacks');
+  expect(team.read('agents/cook.md')).toBe(saved);
+
+  await team.json('bot', 'edit', 'cook', '--description', 'Bakes');
+  await team.json('vault', 'move', 'agents/cook.md');
+  await team.json('undo', team.git('rev-parse', 'HEAD').trim());
+  expect(await team.json('list', 'inbox')).toEqual([]);
 });

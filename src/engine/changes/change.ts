@@ -21,6 +21,8 @@ export interface Cause {
   readonly summary?: string;
   /** The turn or commit that this change reverses. */
   readonly undoes?: string;
+  /** What it takes out of a withheld file is kept elsewhere. */
+  readonly keepsRemoved?: boolean;
 }
 
 export interface FileChange {

@@ -2,6 +2,7 @@ import { type Cause, type ChangeQueue, type Draft, USER } from '../changes/chang
 import { CrewfoldError } from '../errors.ts';
 import type { Content } from '../files/content.ts';
 import { nameOf, parentOf } from '../files/paths.ts';
+import { isNotice, madeFileOf } from '../withholding/notice.ts';
 import type { Repository } from './git/repository.ts';
 import type { Log } from './log.ts';
 import { type CommitRecord, findRenames } from './log-records.ts';
@@ -123,7 +124,7 @@ export class Rewinder {
     const files = await queue.change(cause, async (draft) => {
       const restored: Sides[] = file ? [{ path, before: await draft.read(path), after: file }] : [];
       for (const { path: inside, after } of inFolder) {
-        if (!repository.versionOf(after) || queue.leavesOut(inside)) continue;
+        if (!repository.versionOf(after) || queue.leavesOut(inside) || isNotice(inside)) continue;
         // Records go back only when they are asked for.
         if (path === '' && this.parts.isRecord(inside)) continue;
         const before = await draft.read(inside);
@@ -165,6 +166,7 @@ export class Rewinder {
     read: (path: string) => Promise<Content | undefined>,
   ) {
     const { repository, reader, isRecord } = this.parts;
+    this.refuseUncommitted(name, records);
     const reversal = new Reversal(async (path) => {
       const content = await read(path);
       if (!content) this.refuseLeftOut(path);
@@ -172,7 +174,7 @@ export class Rewinder {
     });
     const commits = records.map((record) => ({
       today: this.namesToday(log, record),
-      changes: reader.changesOf(record).filter(({ path }) => !isRecord(path)),
+      changes: reader.changesOf(record).filter(({ path }) => !isRecord(path) && !isNotice(path)),
     }));
     const existedBefore = new Map<string, boolean>();
     for (const { today, changes } of commits) {
@@ -211,6 +213,18 @@ export class Rewinder {
       );
     return (path) =>
       uncommitted.reduce((name, renames) => renames.get(name) ?? name, log.nameToday(path, record.id));
+  }
+
+  /** A file that was withheld as it was made is in no commit of its maker's, and would outlast the undo. */
+  private refuseUncommitted(name: string, records: readonly CommitRecord[]): void {
+    const { repository, reader, queue } = this.parts;
+    const paths = records
+      .flatMap((record) => (record.paths.some(isNotice) ? reader.changesOf(record) : []))
+      .flatMap(({ path, after }) => (isNotice(path) && madeFileOf(path, repository.contentOf(after))) || [])
+      .filter((path) => queue.files.has(path) || queue.leavesOut(path));
+    if (paths.length === 0) return;
+    const message = `Nothing was undone: ${name} also made files that were held back from its commit. Delete these or move them out of the folder, and try again: ${paths.join(', ')}`;
+    throw new CrewfoldError('conflict', 'file-withheld', message, { paths });
   }
 
   private refuseLeftOut(path: string): void {

@@ -4,6 +4,7 @@ import { setAside } from '../changes/set-aside.ts';
 import { type Content, contentOf, sameVersion, textOf } from '../files/content.ts';
 import type { Hold, Origin, Surroundings } from './hold.ts';
 import { noticeOf } from './notice.ts';
+import { requireWordsKept } from './unshared-words.ts';
 import { hasDiverged, reunited, withEdit } from './versions.ts';
 
 const isNewNote = ({ path, before, after, from }: FileChange) =>
@@ -59,7 +60,7 @@ export class Screening {
     }
     if (this.origin.sharedWrites) return this.sharedWrite({ ...file, after: before }, after);
 
-    const { author } = this.change;
+    const { author, summary, keepsRemoved } = this.change;
     const problems = await this.around.check(path, after, hold.shared);
     if (problems.length === 0 && author.name !== USER.name) {
       // History lacks what the user saved, so an agent's version must not take its place.
@@ -67,6 +68,7 @@ export class Screening {
       this.keepNotes(notes);
       return this.settle({ ...file, after: before }, { shared: content, problems: hold.problems });
     }
+    if ((summary || author.turn) && !keepsRemoved) requireWordsKept(from ?? path, hold, before, after);
     // What a program adds beside the withheld part, such as a reply in a transcript, need not wait for it.
     const edited =
       problems.length > 0 && !this.origin.saved ? withEdit(path, hold, before, after) : undefined;
@@ -103,11 +105,13 @@ export class Screening {
     const { base = contentOf(''), shared } = hold ?? { shared: before };
     if (hold) this.holds.set(path, undefined);
     if (hold && !isRenamed) {
+      // Only a command is refused. A letter that a turn takes has to go, and is set aside below.
+      if (this.change.summary) requireWordsKept(path, hold, before);
       await this.removeNotice(hold);
       const isByHand = this.origin.saved !== undefined;
       const unseen = hasDiverged(hold) ? shared : undefined;
       if (unseen && isByHand && !leftOut) return void this.own.push({ path, before, after: unseen });
-      const other = isByHand ? unseen : path.startsWith('inbox/') ? undefined : before;
+      const other = isByHand ? unseen : this.change.summary || path.startsWith('inbox/') ? undefined : before;
       if (other) this.keepNotes(setAside({ kind: 'overlap', path, author: USER, kept: base, other }));
     }
     this.own.push(file);
@@ -153,7 +157,8 @@ export class Screening {
   private async noticeFor(file: string, hold: Hold): Promise<Hold['notice']> {
     if (this.isTrusted || hold.notice?.file === file) return hold.notice;
     await this.removeNotice(hold);
-    const [path, after] = noticeOf(file, hold.problems);
+    const isMade = Boolean(this.change.summary) && !hold.notice && !hold.base && !hold.shared;
+    const [path, after] = noticeOf(file, hold.problems, isMade);
     this.addToBoth({ path, before: undefined, after });
     return { path, file };
   }

@@ -11,7 +11,7 @@ const FRONTMATTER = /^\s*---.*?\n---/s;
 /** Conceals a file in place, and returns the names that are new in it. */
 export function moveSecrets(queue: Folder, secrets: Secrets, path: string): Promise<string[]> {
   return queue.change(
-    { author: USER, summary: `Move the secrets in ${path} to the vault` },
+    { author: USER, summary: `Move the secrets in ${path} to the vault`, keepsRemoved: true },
     async (draft) => {
       const content = await draft.read(path);
       if (!content)
