@@ -56,6 +56,13 @@ function reportOf({ agents, skills, skipped, commit }: ResultOf<'importAgents'>,
       status === 'renamed' ? `${from} gets the id ${id}, since its own is taken.` : [],
     ),
     ...entries.flatMap(({ error }) => (error ? `Needs fixing: ${error}` : [])),
+    ...entries.flatMap(({ held = [] }) =>
+      held.map(
+        (path) =>
+          `${path} seems to have a secret, so it ${dryRun ? 'would be' : 'is'} held: neither synced nor committed ` +
+          'until you run `crewfold vault move` or `crewfold vault allow` on it.',
+      ),
+    ),
     ...skipped.map(({ from, reason }) => `Skipped ${from}. ${reason}`),
     `${dryRun ? 'Would import' : 'Imported'} ${counted(fresh(agents), 'agent')} and ${counted(fresh(skills), 'skill')}` +
       `${same > 0 ? `; ${same} more ${same === 1 ? 'is' : 'are'} here already` : ''}.${undoHint(commit)}`,

@@ -5,6 +5,7 @@ import { callApi, type Endpoint } from '../api-client.ts';
 import { askHead } from '../history/host-calls.ts';
 import type { Hub } from '../hub.ts';
 import type { Claim } from '../role.ts';
+import { concealInput } from '../vault/conceal-input.ts';
 
 export type ActionEvent = TurnEvent | { type: 'progress'; filesLeft: number };
 
@@ -28,6 +29,8 @@ export interface Action<Input extends z.ZodObject = z.ZodObject, Output extends 
   readonly summary: string;
   readonly input: Input;
   readonly output: Output;
+  /** Fields of typed text. Their secrets go to this device's vault before the action or the host sees them. */
+  readonly conceals?: readonly string[];
   /** By default the owner alone. */
   readonly callers?: readonly Caller['kind'][];
   /** A replica hands it to its host, and replicas may call it. */
@@ -51,7 +54,8 @@ export async function perform(action: Action, hub: Hub, given: unknown, call: Ca
   const callers = action.callers ?? (action.onHost ? ['owner', 'replica'] : ['owner']);
   if (!callers.includes(call.caller.kind))
     throw new CrewfoldError('failed', 'forbidden', 'This token may not do that.');
-  const parsed = action.input.safeParse(given);
+  const safe = action.conceals ? await concealInput(hub.secrets, given, action.conceals) : given;
+  const parsed = action.input.safeParse(safe);
   if (!parsed.success) {
     const faults = parsed.error.issues.map(({ path, message }) =>
       [path.join('.'), message].filter(Boolean).join(': '),

@@ -48,6 +48,7 @@ const answerCard = defineAction({
   summary: 'Answer a card. While the host is away, the answer waits in the file.',
   onHost: true,
   input: Answer,
+  conceals: ['changes'],
   output: Shown.extend({
     subject: z.string().optional().describe('The id of the agent or the skill that was made or changed.'),
     commit: z.string().nullable(),
