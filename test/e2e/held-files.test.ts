@@ -1,7 +1,9 @@
-import { appendFileSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { newTeam, type TestDevice } from '../support/crewfold.ts';
 import { expectNowhere, githubToken, noise, privateKey } from '../support/secrets.ts';
+import { tempFolder } from '../support/temp.ts';
 
 const TOKEN = githubToken();
 const PLAN = 'Leave on Monday.\n\nGo by train.\n\nPack light.\n';
@@ -192,4 +194,33 @@ test('no command or agent removes held words that history lacks, and no undo tou
   await team.json('vault', 'move', 'agents/cook.md');
   await team.json('undo', team.git('rev-parse', 'HEAD').trim());
   expect(await team.json('list', 'inbox')).toEqual([]);
+});
+
+test('a secret typed into a command reaches no file, id or commit message', async () => {
+  const team = await newTeam();
+  const [name = '', title = '', text = ''] = ['name', 'title', 'text'].map((seed) => githubToken(seed));
+  const { id } = await team.json('bot', 'add', name);
+  await team.json('bot', 'edit', id, '--instructions', `Use ${text}.`);
+  await team.json('group', `Key ${title}`, 'assistant', id);
+  team.write({ 'plan.md': PLAN });
+  await team.json('set', 'plan.md', 'db.password=kq7Vzr2mw9', 'keyEnv=WORK_KEY', 'count=3');
+  expect(team.read('plan.md')).toMatch(/password: .\{\{secret:.*keyEnv: WORK_KEY\ncount: 3\n/s);
+  expect(await team.json('list', 'inbox')).toEqual([]);
+  await expectNowhere([name, title, text, 'kq7Vzr2mw9'], team, { state: false });
+  expect(team.git('log', '--stat', '-p')).not.toMatch(/ghp/i);
+});
+
+test('an import names the files that are held, is not undone without them, and knows them after a move', async () => {
+  const team = await newTeam();
+  const source = tempFolder();
+  mkdirSync(join(source, 'agents'));
+  writeFileSync(join(source, 'agents/imp.md'), `---\nname: imp\ntoken: ${TOKEN}\n---\nWork.\n`);
+  expect((await team.run('import', source, '--dry-run')).stdout).toMatch(/agents\/imp.md .* would be held/);
+  const { agents, commit } = await team.json('import', source);
+  expect(agents).toMatchObject([{ held: ['agents/imp.md'] }]);
+  expect((await team.run('undo', commit)).stderr).toMatch(/Nothing was undone.*agents\/imp.md/);
+  await team.json('vault', 'move', 'agents/imp.md');
+  expect((await team.json('import', source)).agents).toMatchObject([{ id: 'imp', status: 'same' }]);
+  rmSync(team.path('agents/imp.md'));
+  await team.json('undo', commit);
 });

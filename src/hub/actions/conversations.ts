@@ -68,6 +68,7 @@ const group = defineAction({
     title: z.string().trim().min(1).max(200),
     members: z.array(z.string()).min(2, 'a group needs two bots or more').max(20, 'a group can have 20 bots'),
   }),
+  conceals: ['title'],
   output: z.object({ id: z.string(), members: z.array(z.string()) }),
   run: ({ team }, { title, members }) => setGroup(team, title, members),
 });

@@ -134,6 +134,7 @@ export const set = defineAction({
     fields: z.record(z.string(), z.unknown()).default({}).describe('New values. A key may be a dotted path.'),
     unset: z.array(z.string()).default([]).describe('Keys to remove.'),
   }),
+  conceals: ['fields', 'unset'],
   output: z.object({ path: z.string(), diagnostics: Diagnostics }),
   async run(hub, { path, fields, unset }) {
     const removed = Object.fromEntries(unset.map((key) => [key, undefined]));

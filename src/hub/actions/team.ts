@@ -17,6 +17,9 @@ const Operated = z.object({
 });
 export type Operated = z.infer<typeof Operated>;
 
+/** These name what exists already, and are not written. */
+const REFERENCES = ['id', 'successor', 'skill', 'picture', 'image'];
+
 const doorTo = (operation: Operation): Action =>
   defineAction({
     method: 'POST',
@@ -24,6 +27,7 @@ const doorTo = (operation: Operation): Action =>
     summary: operation.summary,
     onHost: operation.onHost,
     input: operation.input,
+    conceals: Object.keys(operation.input.shape).filter((key) => !REFERENCES.includes(key)),
     output: Operated,
     async run({ team }, input) {
       const result = await operate(team, operation, input);
@@ -53,7 +57,8 @@ const importAgents = defineAction({
     dryRun: z.boolean().default(false),
   }),
   output: Imported,
-  run: ({ team }, { folder, dryRun }) => importFolder(team, folder, dryRun),
+  run: ({ team, secrets }, { folder, dryRun }) =>
+    importFolder(team, folder, dryRun, (name) => secrets.get(name)),
 });
 
 export const teamActions = {

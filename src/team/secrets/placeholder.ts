@@ -25,6 +25,16 @@ export function withPlaceholders(text: string, findings: Finding[], names: strin
 export const namesIn = (text: string): string[] =>
   Array.from(text.matchAll(PLACEHOLDER), ([placeholder]) => placeholder.slice('{{secret:'.length, -2));
 
+/** Whether `text` is `original` with secrets moved out, which may have added quotes. */
+export function isConcealed(
+  text: string,
+  original: string,
+  secretOf: (name: string) => string | undefined,
+): boolean {
+  const revealed = text.replace(PLACEHOLDER, (it) => secretOf(namesIn(it)[0] ?? '') ?? it);
+  return revealed !== text && revealed.replaceAll('"', '') === original.replaceAll('"', '');
+}
+
 const WHOLE_VALUE = new RegExp(
   `(?<=^[ \\t-]{0,40}[\\w.-]{1,80}: {1,20}|^ {0,40}- |": {0,20})${PLACEHOLDER.source}(?= *(?:[,}#]|$))`,
   'gm',

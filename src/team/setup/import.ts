@@ -7,6 +7,7 @@ import { definitionPath } from '../agents/built-ins.ts';
 import { namesIn, takenIds } from '../bots/handle.ts';
 import { asOneCommit, requireTeam, type Work } from '../bots/operation.ts';
 import { Rehearsal } from '../cards/rehearsal.ts';
+import { isConcealed } from '../secrets/placeholder.ts';
 import type { Team } from '../team.ts';
 import { readClaudeFolder, type Source } from './claude-folder.ts';
 
@@ -17,6 +18,10 @@ const Entry = z.object({
     .enum(['added', 'renamed', 'same'])
     .describe('`renamed` was added under another id, since its own was taken.'),
   error: z.string().optional().describe('Why it cannot be used until it is fixed.'),
+  held: z
+    .array(z.string())
+    .optional()
+    .describe('Its files that have a secret, and so are neither synced nor committed.'),
 });
 type Entry = z.infer<typeof Entry>;
 
@@ -26,6 +31,8 @@ export const Imported = z.object({
   skipped: z.array(z.object({ from: z.string(), reason: z.string() })),
   commit: z.string().nullable(),
 });
+
+type SecretOf = (name: string) => string | undefined;
 
 /** An agent or a skill: its files by where they go under a given id, the main one first. */
 interface Piece {
@@ -39,14 +46,15 @@ export async function importFolder(
   team: Team,
   location: string,
   dryRun: boolean,
+  secretOf: SecretOf,
 ): Promise<z.infer<typeof Imported>> {
   const source = await readClaudeFolder(location);
   const { agents, skills } = piecesIn(source);
   const copy = async (work: Work) => {
     await requireTeam(work);
     return {
-      agents: await place(work, agents, takenIds(team), source),
-      skills: await place(work, skills, new Set(namesIn(team, 'skills')), source),
+      agents: await place(work, agents, takenIds(team), source, secretOf),
+      skills: await place(work, skills, new Set(namesIn(team, 'skills')), source, secretOf),
       skipped: source.skipped,
     };
   };
@@ -109,18 +117,24 @@ function isAgent(path: string, { bytes }: Content): boolean {
   );
 }
 
+const isCopy = (here: Content | undefined, source: Content, secretOf: SecretOf): boolean =>
+  here !== undefined &&
+  (here.hash === source.hash || isConcealed(textOf(here.bytes) ?? '', textOf(source.bytes) ?? '', secretOf));
+
 async function place(
   { team, draft }: Work,
   pieces: Piece[],
   taken: Set<string>,
   { skipped }: Source,
+  secretOf: SecretOf,
 ): Promise<Entry[]> {
   const entries: Entry[] = [];
   const wanted = new Set(pieces.map(({ id }) => id.toLowerCase()));
   for (const { from, id: own, filesAs } of pieces) {
     const usable = (id: string) => filesAs(id).filter(([path]) => !team.queue.refusal(path));
     const isThere = async (id: string) => {
-      for (const [path, { hash }] of usable(id)) if ((await draft.read(path))?.hash !== hash) return false;
+      for (const [path, content] of usable(id))
+        if (!isCopy(await draft.read(path), content, secretOf)) return false;
       return usable(id).length > 0;
     };
     const small = own.toLowerCase();
@@ -144,10 +158,12 @@ async function place(
       id = `${own}-${number}`;
     const [[main, { bytes }]] = filesAs(id) as [[string, Content]];
     const refusal = team.queue.refusal(main);
+    const held: string[] = [];
     for (const [path, content] of refusal ? [] : filesAs(id)) {
       const reason = team.queue.refusal(path);
       if (reason) skipped.push({ from, reason });
       else draft.write(path, content.bytes, { executable: content.executable });
+      if (!reason && (await team.shared.withholds?.(path, content, undefined))) held.push(path);
     }
     const error = team.views.problemsIn(main, bytes).find(({ severity }) => severity === 'error');
     if (refusal) skipped.push({ from, reason: refusal });
@@ -157,6 +173,7 @@ async function place(
         from,
         status: id === own ? 'added' : 'renamed',
         error: error && `${main}:${error.line}: ${error.message}`,
+        held: held.length > 0 ? held : undefined,
       });
     taken.add(id.toLowerCase());
   }
