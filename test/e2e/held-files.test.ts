@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { newTeam, type TestDevice } from '../support/crewfold.ts';
@@ -223,4 +223,17 @@ test('an import names the files that are held, is not undone without them, and k
   expect((await team.json('import', source)).agents).toMatchObject([{ id: 'imp', status: 'same' }]);
   rmSync(team.path('agents/imp.md'));
   await team.json('undo', commit);
+});
+
+test('an attachment with a secret that is not UTF-8 is refused before it is copied', async () => {
+  const team = await newTeam();
+  const file = join(tempFolder(), 'keys.txt');
+  const wide = () => Buffer.from(`\ufeffkey ${TOKEN}`, 'utf16le');
+  for (const bytes of [wide(), wide().swap16(), Buffer.from(`caf\xe9 ${TOKEN}`, 'latin1')]) {
+    writeFileSync(file, bytes);
+    expect((await team.run('say', 'assistant', 'See.', '--attach', file)).stderr).toContain(
+      'Save it as UTF-8',
+    );
+  }
+  expect(existsSync(team.path('conversations/assistant/attachments'))).toBe(false);
 });

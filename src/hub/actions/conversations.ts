@@ -2,7 +2,6 @@ import { readFile, stat } from 'node:fs/promises';
 import { basename, isAbsolute } from 'node:path';
 import { z } from 'zod';
 import { CrewfoldError } from '../../engine/errors.ts';
-import { textOf } from '../../engine/files/content.ts';
 import { diskError } from '../../engine/files/disk-errors.ts';
 import { changeFields } from '../../team/agents/change-fields.ts';
 import { definitionOf, findAgent } from '../../team/agents/definitions.ts';
@@ -14,6 +13,7 @@ import { Listed, listConversations } from '../../team/conversations/listing.ts';
 import { Message } from '../../team/conversations/transcript.ts';
 import { markConversation } from '../../team/conversations/unread.ts';
 import { PURPOSES, Way } from '../../team/turns/thinking.ts';
+import { concealFile } from '../vault/conceal-file.ts';
 import { defineAction } from './action.ts';
 import { Limit } from './files.ts';
 
@@ -93,13 +93,12 @@ const attach = defineAction({
     const bytes = file ? await fileAt(file) : base64 !== undefined && Buffer.from(base64, 'base64');
     if (!bytes || !name)
       throw new CrewfoldError('usage', 'bad-input', 'Give `file`, or `name` and `base64`.');
-    const text = textOf(bytes);
     return {
       path: await attachHere(
         team,
         (isNew && members[0]) || id,
         name,
-        text ? await secrets.conceal(text) : bytes,
+        await concealFile(secrets, name, bytes),
       ),
     };
   },

@@ -49,11 +49,11 @@ export async function sureSecretsIn(bytes: Uint8Array, known: Iterable<string>) 
 }
 
 const utf8 = new TextDecoder();
-const isUtf16 = (bytes: Uint8Array) => bytes[0] === 0xff && bytes[1] === 0xfe;
+const isUtf16 = ([a, b]: Uint8Array) => (a === 0xff && b === 0xfe) || (a === 0xfe && b === 0xff);
 
 /** A token reads the same in any one-byte encoding. Binary files have no text. */
-function readable(bytes: Uint8Array): string {
-  if (isUtf16(bytes)) return new TextDecoder('utf-16le').decode(bytes);
+export function readable(bytes: Uint8Array): string {
+  if (isUtf16(bytes)) return new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-16be').decode(bytes);
   return bytes.includes(0) ? '' : utf8.decode(bytes);
 }
 
