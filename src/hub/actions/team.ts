@@ -18,7 +18,7 @@ const Operated = z.object({
 export type Operated = z.infer<typeof Operated>;
 
 /** These name what exists already, and are not written. */
-const REFERENCES = ['id', 'successor', 'skill', 'picture', 'image'];
+const REFERENCES = ['id', 'successor', 'agents', 'skill', 'picture', 'image'];
 
 const doorTo = (operation: Operation): Action =>
   defineAction({
