@@ -150,7 +150,7 @@ test('an agent that is bound to another machine does not run here, and the messa
 test('chat takes messages and commands from a pipe too', async () => {
   const team = await newTeam();
   await team.addBrain(() => ({ text: 'Hello there.' }));
-  team.input = 'hi\n/effort deep\n/brain test\n/nonsense\n//etc\n/quit\nnever\n';
+  team.input = 'hi\n/effort deep\n/brain test\n/model x\n/model default\n/nonsense\n//etc\n/quit\nnever\n';
   const { code, stdout } = await team.run('chat');
   expect(code).toBe(0);
   expect(stdout).toMatch(/Hello there\..*Mode deep.*on test.*no \/nonsense.*Hello there\./s);
@@ -159,6 +159,7 @@ test('chat takes messages and commands from a pipe too', async () => {
     'user: /etc',
   ]);
   expect(team.read('agents/assistant.md')).toMatch(/thinking:\s+dialog:\s+mode: deep\s+brain: test/);
+  expect(await team.json('think', 'assistant')).toEqual({ mode: 'deep', brain: 'test' });
   expect(await team.json('think', 'assistant', '--for', 'tasks')).toEqual({});
   expect(await team.json('think', 'assistant', '--mode', 'auto', '--brain', 'default')).toEqual({});
 });

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { newTeam, TestDevice } from '../support/crewfold.ts';
 import { filesIn } from '../support/tree.ts';
@@ -177,9 +177,15 @@ test('a file too large for git travels both ways, and stays out of history', asy
   const [first, second] = [randomBytes(34_000_000), randomBytes(34_000_000)];
   const holds = (device: TestDevice, path: string, bytes: Buffer) =>
     expect.poll(() => readFileSync(device.path(path)).equals(bytes), { interval: 100 }).toBe(true);
-  host.write({ 'grows.bin': first });
+  // In one step, since half of such a file is small enough to be committed.
+  const put = (device: TestDevice, path: string, bytes: Buffer) => {
+    writeFileSync(`${device.home}/whole`, bytes);
+    renameSync(`${device.home}/whole`, device.path(path));
+  };
+  put(host, 'grows.bin', first);
   await holds(laptop, 'grows.bin', first);
-  laptop.write({ 'grows.bin': second, 'new.bin': first });
+  put(laptop, 'grows.bin', second);
+  put(laptop, 'new.bin', first);
   await holds(host, 'grows.bin', second);
   await holds(host, 'new.bin', first);
   expect(await host.run('restore', 'grows.bin', '--at', 'HEAD')).toMatchObject({ code: 1 });

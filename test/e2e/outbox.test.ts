@@ -225,3 +225,17 @@ test('stopping a turn in a group stops the round, and archiving a bot its turn',
   expect(model.requests).toHaveLength(2);
   expect(await team.json('outbox')).toEqual([]);
 });
+
+test('a message for a set-up chat that has become a dialog goes to the new bot', async () => {
+  const team = await newTeam();
+  const calls = [
+    { name: 'create_bot', input: { name: 'Cook', description: 'Cooks.', instructions: 'Cook.' } },
+  ];
+  await team.addBrain((request) => (request.index === 0 ? { calls } : echo(request)));
+  const { conversation } = await team.json('bot', 'new');
+  await team.json('say', conversation, 'A cook, please.');
+  await team.json('card', 'yes', (await team.json('card', 'list'))[0].id, '--handle', 'chef');
+  team.write({ 'outbox/late.md': `---\nto: ${conversation}\n---\nLate\n` });
+  await team.serve();
+  await expect.poll(() => linesIn(team, 'chef')).toContain('agent: Re Late');
+});

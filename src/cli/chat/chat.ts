@@ -19,7 +19,9 @@ export async function chat(door: Door, to: string | undefined): Promise<void> {
     const agents = await door.get<{ id: string; name?: string }[]>('agents');
     const isNamed = (...names: (string | undefined)[]) =>
       names.some((name) => name?.toLowerCase() === to?.toLowerCase());
-    const dialog = to ? dialogs.find(({ id, title }) => isNamed(id, title)) : dialogs[0];
+    const dialog = to
+      ? dialogs.find(({ id, title }) => isNamed(id, title))
+      : (await door.get<ResultOf<'dialogs'>>('dialogs'))[0];
     const agent = dialog ? undefined : agents.find(({ id, name }) => isNamed(id, name));
     const id = dialog?.id ?? agent?.id;
     if (!id)

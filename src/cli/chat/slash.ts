@@ -36,7 +36,8 @@ async function answerCard(session: Session, answer: boolean): Promise<string> {
   return `${subject} is on the team, and this is now its dialog.`;
 }
 
-const chosen = (field: string, value: string) => (value ? { [field]: value === 'auto' ? null : value } : {});
+const chosen = (field: string, value: string) =>
+  value ? { [field]: ['auto', 'default'].includes(value) ? null : value } : {};
 
 export const SLASHES: Record<string, Slash> = {
   brain: {

@@ -70,6 +70,15 @@ export async function adoptSetUpChat(work: Work, bot: string): Promise<void> {
     await patch(work, path, { to: bot, attachments: attachments?.map(move) });
 }
 
+/** The bot whose dialog a set-up chat has become, for a message that was still on its way to the chat. */
+export function botSetUpIn(team: Team, conversation: string): string | undefined {
+  const card = allCards(team).find(
+    (it) => it.conversation === conversation && it.outcome === 'done' && it.input?.handle,
+  );
+  const handle = card?.changes?.handle ?? card?.input?.handle;
+  return typeof handle === 'string' ? handle : undefined;
+}
+
 /** Removes the set-up chats that have been silent for a day, unless a message or a card of theirs still waits. */
 export async function sweepSetUpChats(team: Team, now: number): Promise<void> {
   const chats = team.views.collection('conversations').list({ where: { kind: 'setup' } });

@@ -3,6 +3,7 @@ import type { Author } from '../../engine/changes/change.ts';
 import { composeMarkdown } from '../../engine/documents/patch.ts';
 import type { Team } from '../team.ts';
 import { tagged } from './for-model.ts';
+import type { Message } from './transcript.ts';
 import { COMFORTABLE, fitting, type Size, summaryPath, windowOf } from './window.ts';
 
 const KEPT: Size = { messages: 20, characters: 30_000 };
@@ -26,7 +27,13 @@ export async function compact(
   const before = team.queue.files.get(path)?.hash;
   const { summary, messages, hasGap } = await windowOf(team, conversation);
   if (fitting(messages, COMFORTABLE) === messages.length) return false;
-  const older = messages.slice(0, -Math.max(1, fitting(messages, KEPT)));
+  // The summary names its end by a time, which no later message may share.
+  const isEnd = ({ at }: Message, index: number) =>
+    index === messages.findLastIndex((other) => other.at === at);
+  const older = messages.slice(
+    0,
+    messages.slice(0, -Math.max(1, fitting(messages, KEPT))).findLastIndex(isEnd) + 1,
+  );
   const upTo = older.at(-1)?.at;
   if (!upTo) return false;
   const text = [

@@ -1,5 +1,6 @@
 import { messageOf } from '../../engine/errors.ts';
 import { standingOf } from '../bots/roster.ts';
+import { botSetUpIn } from '../bots/set-up-chat.ts';
 import { mentionedMembers } from '../colleagues/replies.ts';
 import {
   addressOf,
@@ -33,7 +34,9 @@ export function routeOf(team: Team, letter: Letter, known?: Conversation): Route
     return { kind: 'wait', why: `agents/${letter.to}.md is not there.` };
   let conversation: Conversation;
   try {
-    conversation = known ?? addressOf(team, letter.to);
+    conversation =
+      known ??
+      addressOf(team, (!conversationOf(team, letter.to) && botSetUpIn(team, letter.to)) || letter.to);
   } catch (error) {
     return { kind: 'wait', why: messageOf(error) };
   }

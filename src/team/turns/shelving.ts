@@ -64,13 +64,15 @@ export async function shelveMissed(books: Books): Promise<void> {
 /** Notes the turns that a crash cut short, and tells the colleagues that wait for them. */
 export function noteInterrupted({ team, runs }: Books, isRunning: (turn?: string) => boolean): Promise<void> {
   return team.queue.change(BY_HUB, async (draft) => {
+    const noted = new Set<string | undefined>();
     for (const run of await runs.all(2)) {
       const { key, turn, agent = '', conversation = agent, state } = run;
       if (state !== 'claimed' || isRunning(turn)) continue;
       await runs.record(draft, { key, turn, agent, state: 'interrupted' });
       const text = `This turn was interrupted when the hub went down. \`crewfold retry ${turn}\` asks again.`;
-      if (conversationOf(team, conversation))
+      if (conversationOf(team, conversation) && !noted.has(turn))
         await addToDialog(team, draft, conversation, { role: 'note', turn, text });
+      noted.add(turn);
       reportFailure(draft, run, agent, 'The hub went down during its turn.');
     }
   });
