@@ -31,6 +31,9 @@ export class Screen {
       ...(this.isTerminal && { output: process.stdout, prompt: PROMPT, completer, historySize: 200 }),
     }).on('close', () => {
       this.isClosed = true;
+      // Readline leaves its prompt on the screen, and so the unfinished line.
+      if (this.isTerminal) this.unfinished = '';
+      if (this.isTerminal) process.stdout.write('\r\x1b[K');
     });
   }
 

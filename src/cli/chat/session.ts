@@ -61,10 +61,9 @@ export class Session {
 
   /** Sends a message, or a retry, and streams the answer. A message that joins a running turn prints nothing more. */
   async ask(route: 'say' | 'retry', input: Record<string, unknown>): Promise<void> {
-    const asking = this.stream(route, input);
+    const asking = this.stream(route, input).then(() => this.showCards());
     this.asking.add(asking);
     await asking.finally(() => this.asking.delete(asking));
-    await this.showCards();
   }
 
   private async showCards(): Promise<void> {
