@@ -57,6 +57,12 @@ export const outputLimit = (): BrainFailure =>
     "reached its model's output limit before the reply was complete. Ask for less at a time.",
   );
 
+export const cutOff = (server = "its model's server"): BrainFailure =>
+  new BrainFailure(
+    'brain-cut-off',
+    `was cut off: ${server} ended its stream before the reply was complete. Try again.`,
+  );
+
 export const declined = (): BrainFailure =>
   new BrainFailure('brain-declined', 'declined to answer. Reword the message or use another brain.');
 

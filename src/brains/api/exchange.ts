@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from '../../engine/errors.ts';
 import type { Connection } from '../connection.ts';
-import { BrainFailure, quote } from '../failure.ts';
+import { BrainFailure, cutOff, quote } from '../failure.ts';
 import { explainRefusal } from './refusal.ts';
 
 const MAX_STREAM_BYTES = 64 * 1024 * 1024;
@@ -49,10 +49,7 @@ export class Exchange {
   }
 
   cutOff(): BrainFailure {
-    return new BrainFailure(
-      'brain-cut-off',
-      `was cut off: ${this.origin} ended its stream before the reply was complete. Try again.`,
-    );
+    return cutOff(this.origin);
   }
 
   private get origin(): string {

@@ -14,16 +14,23 @@ import type { Run } from './run.ts';
 const AUTH_REQUIRED = -32000;
 
 /** Starts the agent. It is offered no files and no terminal, and is allowed only the hub's tools. */
-export function connect(run: Run, brief: Brief, { args, env }: Launch): ClientContext {
+export function connect(run: Run, brief: Brief, { args, env, shows }: Launch): ClientContext {
   let incoming: ReadableStreamDefaultController<AnyMessage>;
   const readable = new ReadableStream<AnyMessage>({
     start(controller) {
       incoming = controller;
     },
   });
+  let queue = Promise.resolve();
   const channel = run.start<AnyMessage>(args, env, (message) => {
     if (message.jsonrpc !== '2.0') throw new TypeError('It is not JSON-RPC.');
-    incoming.enqueue(message);
+    const { sessionUpdate, messageId } = Object(Object(message).params?.update);
+    const isAsked = shows && sessionUpdate === 'agent_message_chunk' && messageId;
+    queue = queue
+      .then(async () => {
+        if (!isAsked || (await shows(messageId))) incoming.enqueue(message);
+      })
+      .catch((error) => run.fail(error));
   });
   const writable = new WritableStream<AnyMessage>({ write: (message) => channel.send(message) });
   const calls = new Calls(run, brief);

@@ -18,6 +18,8 @@ export interface Launch {
   args: string[];
   env: Environment;
   mode?: string;
+  /** Whether a message's text belongs in the reply. What the agent says after it waits for the answer. */
+  shows?(messageId: string): Promise<boolean>;
 }
 
 /** The protocol has no place for instructions, so an agent that is not known gets them before the dialog. */
