@@ -26,7 +26,12 @@ export interface Subject {
   otherModel: [asked: string, sent: string];
   steers: boolean;
   countsTokens: boolean;
+  /** It asks its model to go on from where a reply broke off. */
+  resumes?: boolean;
 }
+
+/** OpenCode goes on asking until the order to stop reaches it, and a scripted server answers at once. */
+const FEW = 12;
 
 /** The ways in which the CLIs' own tools would write the file. */
 export const writesTo = (path: string) => [
@@ -165,6 +170,26 @@ export function conformance(subject: Subject): void {
     const { error } = await run();
     expect(error?.message).toMatch(cause);
     expect(inspect(error, { depth: null })).not.toContain(KEY);
+  });
+
+  test.each<[string, Step, string]>([
+    ['with no finish event', { text: 'Part', fail: 'end-early' }, 'brain-cut-off'],
+    ['at the output limit', { text: 'Part', truncated: true }, 'brain-output-limit'],
+    ['in a refusal', { text: 'Part', declined: true }, 'brain-declined'],
+  ])('names the cause within a few requests when a reply ends %s', async (_, step, code) => {
+    const { server, run } = await setUp(() => step);
+    const { text, error } = await run();
+    expect(error?.code).toBe(code);
+    expect(server.requests.length).toBeLessThanOrEqual(FEW);
+    const times = subject.resumes && !step.declined ? server.requests.length : 1;
+    expect(text).toBe(Array(times).fill('Part').join('\n\n'));
+  });
+
+  test('gives up within a few requests when a stream ends with nothing in it', async () => {
+    const { server, run } = await setUp(() => ({ fail: 'end-early' }));
+    // Kimi does not tell this from an empty reply, which it counts as the server's error.
+    expect((await run()).error?.code).toMatch(/^brain-(cut-off|server-error)$/);
+    expect(server.requests.length).toBeLessThanOrEqual(FEW);
   });
 
   test('lets a running tool finish when it is stopped, and starts no other', async () => {

@@ -38,6 +38,7 @@ export const CLIS: Cli[] = [
       otherModel: ['claude-opus-5-5', 'claude-opus-5-5'],
       steers: true,
       countsTokens: true,
+      resumes: true,
     },
     webSearch: 'WebSearch',
     files: (url, trace) => ({

@@ -17,6 +17,8 @@ export interface Reply {
   reasoning?: string;
   /** Ends the reply as if the output limit was reached. */
   truncated?: boolean;
+  /** Ends the reply as a refusal. */
+  declined?: boolean;
 }
 
 type WireEvent = Record<string, unknown> | string;
@@ -79,6 +81,9 @@ function promptOf(items: Item[], tools: unknown, results: unknown[]): Prompt {
 
 const piecesOf = (reply: Reply) => [reply.text ?? []].flat();
 
+const cutBy = ({ truncated, declined }: Reply, limit: string, refusal: string) =>
+  truncated ? limit : declined ? refusal : undefined;
+
 /** Arguments go out in two halves, as real servers split them. */
 function callsOf(reply: Reply, index: number) {
   return (reply.calls ?? []).map(({ name, input }, position) => {
@@ -113,7 +118,7 @@ const messages: Format = {
     ];
     const usage = { input_tokens: 10, output_tokens: 0 };
     const message = { id: `msg_${index}`, type: 'message', role: 'assistant', model, content: [], usage };
-    const reason = reply.truncated ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn';
+    const reason = cutBy(reply, 'max_tokens', 'refusal') ?? (calls.length > 0 ? 'tool_use' : 'end_turn');
     return {
       content: [
         { type: 'message_start', message },
@@ -154,7 +159,7 @@ const chatCompletions: Format = {
         ]),
       ],
       finish: [
-        chunk({}, reply.truncated ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop'),
+        chunk({}, cutBy(reply, 'length', 'content_filter') ?? (calls.length > 0 ? 'tool_calls' : 'stop')),
         { ...head, choices: [], usage: { prompt_tokens: 10, completion_tokens: 5, total_tokens: 15 } },
         '[DONE]',
       ],
@@ -189,7 +194,8 @@ const responses: Format = {
     ];
     const response = { id: `resp_${index}`, created_at: 1, model };
     const ended = { ...response, usage: { input_tokens: 10, output_tokens: 5, total_tokens: 15 } };
-    const incomplete = { ...ended, incomplete_details: { reason: 'max_output_tokens' } };
+    const reason = cutBy(reply, 'max_output_tokens', 'content_filter');
+    const incomplete = { ...ended, incomplete_details: { reason } };
     return {
       content: [
         { type: 'response.created', response },
@@ -204,7 +210,7 @@ const responses: Format = {
         ]),
       ],
       finish: [
-        reply.truncated
+        reason
           ? { type: 'response.incomplete', response: incomplete }
           : { type: 'response.completed', response: ended },
       ],

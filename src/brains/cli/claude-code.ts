@@ -22,7 +22,7 @@ interface Message {
   event?: {
     type: string;
     message?: { model?: string };
-    delta?: { text?: string };
+    delta?: { text?: string; stop_reason?: string };
     content_block?: { type: string; name?: string };
   };
 }
@@ -102,6 +102,8 @@ function read(message: Message, run: Run, echoes: Echoes): void {
     if (/^web_?search$/i.test(name)) run.outside();
     run.mention(name.startsWith(`mcp__${SERVER}__`));
   } else if (event?.delta?.text) run.text(event.delta.text);
+  // It would ask again by itself, and report a second refusal as a bad request.
+  else if (event?.delta?.stop_reason === 'refusal') run.fail(declined());
   else if (type === 'user' && message.isReplay) echoes.echoed();
   else if (message.subtype === 'api_retry')
     run.fail(run.explain.refusal('', [message.error, message.error_status]));

@@ -1,4 +1,4 @@
-import { BrainFailure, quote, UNKNOWN_MODEL } from '../failure.ts';
+import { BrainFailure, cutOff, declined, outputLimit, quote, UNKNOWN_MODEL } from '../failure.ts';
 import type { Environment } from '../settings.ts';
 
 const LIMIT =
@@ -6,6 +6,7 @@ const LIMIT =
 const SIGNED_OUT =
   /\b(401|403)\b|unauthori[sz]ed|authenticat|auth[._]|not (logged|signed) in|\blog ?in\b|(no|invalid|incorrect|missing).{0,12}api.?key/i;
 const REFUSED = /\b(400|413|422)\b|invalid.?request|bad.?request|context.?(window|length|overflow)|too long/i;
+const CUT_OFF = /\bstream (ended|closed) (without|before)|connection lost mid-response/i;
 
 /** Turns what a CLI says of a failure into a cause and a way out. */
 export class Explainer {
@@ -58,6 +59,9 @@ export class Explainer {
       if (SIGNED_OUT.test(text)) return this.signedOut();
       if (UNKNOWN_MODEL.test(text) || /modelNotFound/.test(text)) return this.unknownModel(words);
     }
+    if (/reason: content_filter/.test(words)) return declined();
+    if (/reason: max_output_tokens/.test(words)) return outputLimit();
+    if (CUT_OFF.test(words)) return cutOff();
     return REFUSED.test(`${JSON.stringify(label)} ${words}`)
       ? new BrainFailure('brain-request-refused', `had its request refused. Check its model.${said}`)
       : new BrainFailure(

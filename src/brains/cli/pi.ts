@@ -1,4 +1,4 @@
-import { outputLimit } from '../failure.ts';
+import { declined, outputLimit } from '../failure.ts';
 import { type Brief, type Driver, type Part, SERVER, TOOL_SECONDS } from './driver.ts';
 import { Echoes } from './echoes.ts';
 import type { Run } from './run.ts';
@@ -13,10 +13,14 @@ interface Message {
   message?: {
     role: string;
     stopReason?: string;
+    rawStopReason?: string;
     errorMessage?: string;
     usage?: { input: number; output: number; cacheRead: number; cacheWrite: number };
   };
 }
+
+/** The providers' own reasons, which Pi counts as errors. */
+const DECLINED = /refusal|content_filter|safety|prohibited_content/i;
 
 export const pi: Driver = {
   async open(run, brief) {
@@ -86,11 +90,12 @@ function read(
   else if (type === 'agent_settled') echoes.rested();
   else if (type === 'message_end' && message?.role === 'user') echoes.echoed();
   else if (type === 'message_end' && message?.role === 'assistant') {
-    const { usage, stopReason, errorMessage = '' } = message;
+    const { usage, stopReason, rawStopReason = '', errorMessage = '' } = message;
     run.reply.startStep();
     if (usage) run.tokens(usage.input + usage.cacheRead + usage.cacheWrite, usage.output);
+    if (stopReason === 'error' && DECLINED.test(rawStopReason)) run.fail(declined());
     // The first error ends the run, because `set_auto_retry` would rewrite the user's settings.
-    if (stopReason === 'error' || stopReason === 'aborted') run.fail(run.explain.refusal(errorMessage));
+    else if (stopReason === 'error' || stopReason === 'aborted') run.fail(run.explain.refusal(errorMessage));
     else if (stopReason === 'length') run.fail(outputLimit());
   }
 }
