@@ -67,15 +67,24 @@ function named<T extends Candidate>(entry: string, known: T[]): (T | string)[] {
   return [match ?? `The brain "${entry}" is unknown on this device. See \`crewfold brain list\`.`];
 }
 
-export function noBrain(reasons: string[], untried: Candidate[]): CrewfoldError {
-  const others = untried.filter(({ problem }) => !problem).map(({ settings }) => settings.name);
+export function noBrain(
+  reasons: string[],
+  untried: (Candidate & { resting: string | undefined })[],
+): CrewfoldError {
+  const present = untried.filter(({ problem }) => !problem);
+  // A CLI's login is known only once it has been run, and one that was found signed out is resting.
+  const others = present
+    .filter(({ resting }) => !resting)
+    .map(({ settings: { name, kind } }) =>
+      isApiKind(kind) ? name : `${name} (installed, login not checked)`,
+    );
   const lines = [
     ...reasons,
-    reasons.length + others.length > 0
+    reasons.length + present.length > 0
       ? 'No brain is ready for this agent.'
       : 'No brain is set up on this device.',
     ...(others.length > 0
-      ? [`This device has ${others.join(', ')}: add "*" to \`brains\` in the agent's file.`]
+      ? [`This device has ${others.join(', ')}. To try them, add "*" to \`brains\` in the agent's file.`]
       : []),
     HOW_TO_ADD,
   ];

@@ -90,6 +90,15 @@ test.each<[string, BrainSettings[], string[] | undefined, RegExp]>([
   });
 });
 
+test('the error says of another CLI only that it is installed, and leaves out one found signed out', async () => {
+  const command = ['/bin/sh', '-c', 'echo Not logged in >&2; exit 1'];
+  const brains = brainsOf(['one', 'two', 'three'].map((name) => ({ name, kind: 'pi', command })));
+  await outcomeOf(brains.think(['one'], requestOf()));
+  expect((await outcomeOf(brains.think(['two'], requestOf()))).error).toMatchObject(
+    noBrain(/This device has three \(installed, login not checked\)\./),
+  );
+});
+
 test('a bad URL variable is named, and is neither shown nor replaced by the default', async () => {
   const env = { OPENAI_API_KEY: KEY, OPENAI_BASE_URL: 'http://me:hunter2@proxy.test' };
   expect(JSON.stringify(present([], { env }))).not.toContain('hunter2');

@@ -10,7 +10,7 @@ import { check } from './files.ts';
 
 const Brain = z.object({
   ...BrainSettings.shape,
-  ready: z.boolean(),
+  ready: z.boolean().describe('Nothing is known against it. Only `doctor` checks the login of a CLI.'),
   problem: z.string().optional().describe('Why it is not ready.'),
   resting: z.string().optional().describe('Why it is tried last for now.'),
 });
