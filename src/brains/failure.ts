@@ -92,3 +92,10 @@ export function quote(text: string, key: string | undefined): string {
   const line = (key ? text.replaceAll(key, '[key]') : text).replace(/[\s\p{Cc}]+/gu, ' ').trim();
   return line.length > 300 ? `${line.slice(0, 300)}…` : line;
 }
+
+/** A `Retry-After` header holds either seconds or a date. */
+export function retryAfter(header: string | null | undefined): number | undefined {
+  if (!header) return undefined;
+  const seconds = /^[\d.]+$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / 1000;
+  return Number.isFinite(seconds) ? Math.max(0, Math.ceil(seconds)) : undefined;
+}

@@ -28,6 +28,8 @@ export interface Subject {
   countsTokens: boolean;
   /** It asks its model to go on from where a reply broke off. */
   resumes?: boolean;
+  /** It does not pass on a server's `Retry-After`. */
+  hidesWait?: boolean;
 }
 
 /** OpenCode goes on asking until the order to stop reaches it, and a scripted server answers at once. */
@@ -162,7 +164,11 @@ export function conformance(subject: Subject): void {
   });
 
   test.each<[string, Step, RegExp]>([
-    ['a rate limit of an hour', LIMITED, /rate limit/],
+    [
+      'a rate limit of an hour',
+      LIMITED,
+      subject.hidesWait ? /rate limit.*later/ : /rate limit.* in 3\d{3} s/,
+    ],
     ['a refused key', { fail: { status: 401, message: `Incorrect API key ${KEY}` } }, /refused/],
     ['a server error', { fail: { status: 500, message: `Broken ${KEY}` } }, /Try again later/],
   ])('gives up at once on %s', async (_, step, cause) => {

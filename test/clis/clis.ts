@@ -39,6 +39,7 @@ export const CLIS: Cli[] = [
       steers: true,
       countsTokens: true,
       resumes: true,
+      hidesWait: true,
     },
     webSearch: 'WebSearch',
     files: (url, trace) => ({
@@ -54,6 +55,7 @@ export const CLIS: Cli[] = [
   },
   {
     ...{ name: 'codex', otherModel: ['gpt-6.1-sol', 'gpt-6.1-sol'], steers: true, countsTokens: true },
+    hidesWait: true,
     webSearch: 'web_search',
     files: (url, trace) => ({
       '.codex/config.toml': `${QUIET_CODEX}model = "gpt-5.5"
@@ -90,6 +92,7 @@ env_key = "SCRIPTED_KEY"`,
   },
   {
     ...{ name: 'kimi', otherModel: ['other', 'other'], steers: true, countsTokens: false },
+    hidesWait: true,
     files: (url) => ({
       '.kimi-code/config.toml': `default_model = "scripted"
 default_permission_mode = "yolo"

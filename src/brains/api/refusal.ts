@@ -1,5 +1,5 @@
 import type { Connection } from '../connection.ts';
-import { BrainFailure, quote, UNKNOWN_MODEL } from '../failure.ts';
+import { BrainFailure, quote, retryAfter, UNKNOWN_MODEL } from '../failure.ts';
 
 /** An error that the server sent, as an HTTP status or as an event in its stream. */
 export interface Refusal {
@@ -83,11 +83,4 @@ function field(body: unknown, name: 'message' | 'type' | 'code', depth = 0): str
   const own = record[name];
   const inner = field(record.error ?? record.response, name, depth + 1);
   return inner ?? (typeof own === 'string' ? own : undefined);
-}
-
-/** The header holds either seconds or a date. */
-function retryAfter(header: string | null | undefined): number | undefined {
-  if (!header) return undefined;
-  const seconds = /^[\d.]+$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / 1000;
-  return Number.isFinite(seconds) ? Math.max(0, Math.ceil(seconds)) : undefined;
 }

@@ -1,4 +1,4 @@
-import { declined, outputLimit } from '../failure.ts';
+import { declined, outputLimit, retryAfter } from '../failure.ts';
 import { type Brief, type Driver, type Part, SERVER, TOOL_SECONDS } from './driver.ts';
 import { Echoes } from './echoes.ts';
 import type { Run } from './run.ts';
@@ -8,6 +8,8 @@ interface Message {
   success?: boolean;
   error?: string;
   toolName?: string;
+  statusKey?: string;
+  statusText?: string;
   data?: { model?: { id: string; provider: string; input?: string[] }; thinkingLevel?: string };
   assistantMessageEvent?: { type: string; delta?: string };
   message?: {
@@ -21,6 +23,8 @@ interface Message {
 
 /** The providers' own reasons, which Pi counts as errors. */
 const DECLINED = /refusal|content_filter|safety|prohibited_content/i;
+
+const WAIT = 'crewfold-retry-after';
 
 export const pi: Driver = {
   async open(run, brief) {
@@ -36,7 +40,11 @@ export const pi: Driver = {
       ...(effort ? ['--thinking', effort === 'none' ? 'off' : effort] : []),
     ];
     const echoes = new Echoes();
-    const channel = run.start<Message>(args, {}, (message) => read(message, run, echoes));
+    let wait: number | undefined;
+    const channel = run.start<Message>(args, {}, (message) => {
+      if (message.statusKey === WAIT) wait = retryAfter(message.statusText);
+      else read(message, run, echoes, wait);
+    });
     const { data: state } = await channel.ask({ type: 'get_state' });
     if (!state?.model || state.model.provider === 'unknown') throw run.explain.signedOut();
     Object.assign(run.facts, { model: state.model.id, effort: state.thinkingLevel });
@@ -69,13 +77,17 @@ export const pi: Driver = {
   },
 };
 
-/** Pi's own MCP support, with the hub's server in place of those in the user's `mcp.json`. */
+/**
+ * Pi's own MCP support, with the hub's server in place of those in the user's `mcp.json`. Only an extension sees
+ * `Retry-After`, so this one passes it on as a status.
+ */
 function extension({ tools }: Brief): string {
   const server = { ...tools, exposure: 'direct', timeout: TOOL_SECONDS };
   return `import { createMcpExtension } from '@earendil-works/pi-coding-agent';
 export default async function (pi) {
   await createMcpExtension({ loadConfig: () => ({ servers: [], errors: [] }) })(pi);
   pi.registerMcpServer('${SERVER}', ${JSON.stringify(server)});
+  pi.on('after_provider_response', ({ headers }, { ui }) => ui.setStatus('${WAIT}', headers['retry-after']));
 }
 `;
 }
@@ -84,6 +96,7 @@ function read(
   { type, message, assistantMessageEvent: event, toolName }: Message,
   run: Run,
   echoes: Echoes,
+  wait: number | undefined,
 ): void {
   if (event?.type === 'text_delta') run.text(event.delta ?? '');
   else if (type === 'tool_execution_start') run.mention(!!toolName?.startsWith(`mcp__${SERVER}__`));
@@ -95,7 +108,8 @@ function read(
     if (usage) run.tokens(usage.input + usage.cacheRead + usage.cacheWrite, usage.output);
     if (stopReason === 'error' && DECLINED.test(rawStopReason)) run.fail(declined());
     // The first error ends the run, because `set_auto_retry` would rewrite the user's settings.
-    else if (stopReason === 'error' || stopReason === 'aborted') run.fail(run.explain.refusal(errorMessage));
+    else if (stopReason === 'error' || stopReason === 'aborted')
+      run.fail(run.explain.refusal(errorMessage, '', wait));
     else if (stopReason === 'length') run.fail(outputLimit());
   }
 }
