@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { CrewfoldError, type ErrorKind, messageOf } from '../engine/errors.ts';
 
 /** `unavailable` means that the same turn may succeed later, or on another brain. */
@@ -89,7 +90,8 @@ export const UNKNOWN_MODEL =
 
 /** Makes a server's or a library's words safe to show: one short line, with no key and no escape codes. */
 export function quote(text: string, key: string | undefined): string {
-  const line = (key ? text.replaceAll(key, '[key]') : text).replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  const plain = stripVTControlCharacters(text);
+  const line = (key ? plain.replaceAll(key, '[key]') : plain).replace(/[\s\p{Cc}]+/gu, ' ').trim();
   return line.length > 300 ? `${line.slice(0, 300)}…` : line;
 }
 

@@ -28,6 +28,18 @@ describe.each(CLI_KINDS)('a broken CLI of kind %s leaves no process, and is expl
       'brain-crashed',
       /code 3.*Error: \[key\]/,
     ],
+    [
+      'crashing in colour',
+      shell('printf "\\033[31mError\\033[0m: broken\\nBye" >&2; exit 3'),
+      'brain-crashed',
+      /It said: Error: broken$/,
+    ],
+    [
+      'killed',
+      shell('echo Warning: no API key for search >&2; kill -s KILL $$'),
+      'brain-crashed',
+      /^(?!.*Warning).*signal SIGKILL/,
+    ],
     ['logged out', shell('echo Not logged in >&2; exit 1'), 'no-brain', /not signed in.*Run /],
     [
       'printing rubbish',

@@ -37,12 +37,12 @@ export class Channel<Message> {
     });
     // A process that it left behind may hold its output open.
     const drained = once(tree.child, 'close').catch(() => {});
-    void tree.exited.then(async (how) => {
+    void tree.exited.then(async (exit) => {
       await Promise.race([drained, delay(500, undefined, { ref: false })]);
       this.read(rest);
       // What it said last may end the turn, or explain it better.
       await delay(0);
-      run.fail(this.isRubbish ? this.badStream() : run.explain.crash(how, this.errors));
+      run.fail(this.isRubbish && !exit.signal ? this.badStream() : run.explain.crash(exit, this.errors));
     });
   }
 

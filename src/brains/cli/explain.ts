@@ -1,5 +1,7 @@
+import { stripVTControlCharacters } from 'node:util';
 import { BrainFailure, cutOff, declined, outputLimit, quote, UNKNOWN_MODEL } from '../failure.ts';
 import type { Environment } from '../settings.ts';
+import type { Exit } from './process-tree.ts';
 
 const LIMIT =
   /\b(429|402)\b|rate.?limit|usage.?limit|spend.?limit|too many requests|quota|billing|credit balance/i;
@@ -27,7 +29,7 @@ export class Explainer {
 
   readonly safe = (text: string): string =>
     quote(
-      this.secrets.reduce((rest, secret) => rest.replaceAll(secret, '[key]'), text),
+      this.secrets.reduce((rest, secret) => rest.replaceAll(secret, '[key]'), stripVTControlCharacters(text)),
       undefined,
     );
 
@@ -70,7 +72,16 @@ export class Explainer {
         );
   }
 
-  crash(how: string, errors: string): BrainFailure {
+  crash({ how, signal }: Exit, output: string): BrainFailure {
+    // What it had printed by then is no cause of that.
+    if (signal) {
+      const advice = 'Try again, and if nobody ended it, check that the machine has memory to spare.';
+      return new BrainFailure(
+        'brain-crashed',
+        `was ended by the signal ${signal} before it had answered. ${advice}`,
+      );
+    }
+    const errors = stripVTControlCharacters(output);
     if (/not (logged|signed) in|no (models available|api key)/i.test(errors)) return this.signedOut();
     if (UNKNOWN_MODEL.test(errors)) return this.unknownModel(errors);
     const lines = errors.split('\n').filter((line) => line.trim());

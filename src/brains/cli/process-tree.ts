@@ -12,11 +12,13 @@ const GRACE_MS = 1500;
 /** Its input closes when the hub dies, however that happens. */
 const WATCHDOG = 'read _; kill -s KILL -- "-$1"; rm -rf -- "$2"';
 
+/** How a program ended: by a signal, or else as said in words. */
+export type Exit = { signal: string; how?: undefined } | { how: string; signal?: undefined };
+
 /** A program in a process group of its own, which outlives neither `end` nor the hub. */
 export class ProcessTree {
   readonly child: ChildProcessWithoutNullStreams;
-  /** How it ended, in words. */
-  readonly exited: Promise<string>;
+  readonly exited: Promise<Exit>;
   private readonly watchdog;
 
   /** `scratch` is removed if the hub is killed. */
@@ -24,8 +26,8 @@ export class ProcessTree {
     this.child = spawn(program, args, { ...options, detached: !IS_WINDOWS, windowsHide: true });
     this.child.stdin.on('error', () => {});
     this.exited = once(this.child, 'exit').then(
-      ([code, signal]) => (signal ? `signal ${signal}` : `exit code ${code}`),
-      (error) => `could not be started: ${error.code}`,
+      ([code, signal]) => (signal ? { signal } : { how: `exit code ${code}` }),
+      (error) => ({ how: `could not be started: ${error.code}` }),
     );
     if (IS_WINDOWS || !this.child.pid) return;
     this.watchdog = spawn('/bin/sh', ['-c', WATCHDOG, 'crewfold-watchdog', String(this.child.pid), scratch], {
