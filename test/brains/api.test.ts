@@ -37,7 +37,7 @@ const FAILURES: [string, Step, string, RegExp][] = [
   ['a model that is not pulled', http(404, 'model "x" not found'), 'brain-unknown-model', /--model/],
   ['a wrong path', raw('404 page not found', 'text/plain', 404), 'brain-unreachable', /--url/],
   ['a refused request', http(400, 'prompt is too long'), 'brain-request-refused', /too long/],
-  ['a server error', http(500, `\u001b[2J${KEY}`), 'brain-server-error', /said: \[2J\[key\]/],
+  ['a server error', http(500, `\u001b[2J${KEY}`), 'brain-server-error', /said: \[key\]/],
   ["a proxy's error page", raw('<html>Bad</html>', 'text/html', 502), 'brain-server-error', /502/],
   ['a destroyed socket', { ...half, fail: 'cut' }, 'brain-cut-off', /Try again/],
   ['a stream with no finish event', { ...half, fail: 'end-early' }, 'brain-cut-off', /Try again/],
