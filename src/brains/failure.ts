@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { CrewfoldError, type ErrorKind, messageOf } from '../engine/errors.ts';
 
 /** `unavailable` means that the same turn may succeed later, or on another brain. */
@@ -57,6 +58,12 @@ export const outputLimit = (): BrainFailure =>
     "reached its model's output limit before the reply was complete. Ask for less at a time.",
   );
 
+export const cutOff = (server = "its model's server"): BrainFailure =>
+  new BrainFailure(
+    'brain-cut-off',
+    `was cut off: ${server} ended its stream before the reply was complete. Try again.`,
+  );
+
 export const declined = (): BrainFailure =>
   new BrainFailure('brain-declined', 'declined to answer. Reword the message or use another brain.');
 
@@ -83,6 +90,14 @@ export const UNKNOWN_MODEL =
 
 /** Makes a server's or a library's words safe to show: one short line, with no key and no escape codes. */
 export function quote(text: string, key: string | undefined): string {
-  const line = (key ? text.replaceAll(key, '[key]') : text).replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  const plain = stripVTControlCharacters(text);
+  const line = (key ? plain.replaceAll(key, '[key]') : plain).replace(/[\s\p{Cc}]+/gu, ' ').trim();
   return line.length > 300 ? `${line.slice(0, 300)}…` : line;
+}
+
+/** A `Retry-After` header holds either seconds or a date. */
+export function retryAfter(header: string | null | undefined): number | undefined {
+  if (!header) return undefined;
+  const seconds = /^[\d.]+$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / 1000;
+  return Number.isFinite(seconds) ? Math.max(0, Math.ceil(seconds)) : undefined;
 }

@@ -1,11 +1,14 @@
-import { BrainFailure, quote, UNKNOWN_MODEL } from '../failure.ts';
+import { stripVTControlCharacters } from 'node:util';
+import { BrainFailure, cutOff, declined, outputLimit, quote, UNKNOWN_MODEL } from '../failure.ts';
 import type { Environment } from '../settings.ts';
+import type { Exit } from './process-tree.ts';
 
 const LIMIT =
   /\b(429|402)\b|rate.?limit|usage.?limit|spend.?limit|too many requests|quota|billing|credit balance/i;
 const SIGNED_OUT =
   /\b(401|403)\b|unauthori[sz]ed|authenticat|auth[._]|not (logged|signed) in|\blog ?in\b|(no|invalid|incorrect|missing).{0,12}api.?key/i;
 const REFUSED = /\b(400|413|422)\b|invalid.?request|bad.?request|context.?(window|length|overflow)|too long/i;
+const CUT_OFF = /\bstream (ended|closed) (without|before)|connection lost mid-response/i;
 
 /** Turns what a CLI says of a failure into a cause and a way out. */
 export class Explainer {
@@ -26,7 +29,7 @@ export class Explainer {
 
   readonly safe = (text: string): string =>
     quote(
-      this.secrets.reduce((rest, secret) => rest.replaceAll(secret, '[key]'), text),
+      this.secrets.reduce((rest, secret) => rest.replaceAll(secret, '[key]'), stripVTControlCharacters(text)),
       undefined,
     );
 
@@ -58,6 +61,9 @@ export class Explainer {
       if (SIGNED_OUT.test(text)) return this.signedOut();
       if (UNKNOWN_MODEL.test(text) || /modelNotFound/.test(text)) return this.unknownModel(words);
     }
+    if (/reason: content_filter/.test(words)) return declined();
+    if (/reason: max_output_tokens/.test(words)) return outputLimit();
+    if (CUT_OFF.test(words)) return cutOff();
     return REFUSED.test(`${JSON.stringify(label)} ${words}`)
       ? new BrainFailure('brain-request-refused', `had its request refused. Check its model.${said}`)
       : new BrainFailure(
@@ -66,7 +72,16 @@ export class Explainer {
         );
   }
 
-  crash(how: string, errors: string): BrainFailure {
+  crash({ how, signal }: Exit, output: string): BrainFailure {
+    // What it had printed by then is no cause of that.
+    if (signal) {
+      const advice = 'Try again, and if nobody ended it, check that the machine has memory to spare.';
+      return new BrainFailure(
+        'brain-crashed',
+        `was ended by the signal ${signal} before it had answered. ${advice}`,
+      );
+    }
+    const errors = stripVTControlCharacters(output);
     if (/not (logged|signed) in|no (models available|api key)/i.test(errors)) return this.signedOut();
     if (UNKNOWN_MODEL.test(errors)) return this.unknownModel(errors);
     const lines = errors.split('\n').filter((line) => line.trim());
