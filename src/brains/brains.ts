@@ -94,10 +94,8 @@ export class Brains {
 
   /** Every brain that this device knows of, in the default order. `resting` says why one goes last for now. */
   list(): (Candidate & { resting: string | undefined })[] {
-    return candidatesOf(this.options).map((each) => ({
-      ...each,
-      resting: this.rests.causeOf(each.settings),
-    }));
+    const whyResting = this.rests.causes();
+    return candidatesOf(this.options).map((each) => ({ ...each, resting: whyResting(each.settings) }));
   }
 
   /** Starts a CLI to see whether it works. No model is called, so there is nothing to learn of an API. */

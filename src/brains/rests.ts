@@ -25,8 +25,10 @@ export class Rests {
     this.file = join(folder, 'rests.json');
   }
 
-  causeOf(settings: BrainSettings): string | undefined {
-    return this.read()[keyOf(settings)]?.cause;
+  /** Why each brain rests, if it does, from one reading of the file. */
+  causes(): (settings: BrainSettings) => string | undefined {
+    const rests = this.read();
+    return (settings) => rests[keyOf(settings)]?.cause;
   }
 
   begin(settings: BrainSettings, { code, details }: CrewfoldError, cause: string): void {

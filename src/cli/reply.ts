@@ -9,8 +9,7 @@ export function toolLine({ name, input }: { name: string; input: unknown }): str
   return `[${[name, path ?? query ?? to].filter(Boolean).join(' ')}]`;
 }
 
-export const waitingLine = (id: string): string =>
-  `Undelivered for now; \`crewfold withdraw ${id}\` takes it back.`;
+const waitingLine = (id: string): string => `Undelivered for now; \`crewfold withdraw ${id}\` takes it back.`;
 
 export const queuedLine = (id: string): string =>
   `The message waits as ${id}, and is answered once this device syncs again.`;

@@ -2,6 +2,7 @@ import type { OpenFolder } from '../engine/open-folder.ts';
 import { collections } from './collections.ts';
 import { conversations } from './conversations/conversation.ts';
 import { outbox } from './conversations/letter.ts';
+import { settingsOf } from './settings/lists.ts';
 import { settings } from './settings/settings.ts';
 
 export const teamCollections = { ...collections, settings, conversations, outbox };
@@ -20,7 +21,7 @@ export interface Moment {
 const clocks = new Map<string | undefined, Intl.DateTimeFormat>();
 
 function clockOf(team: Team): Intl.DateTimeFormat {
-  const timeZone = team.views.collection('settings').get('settings')?.timezone;
+  const timeZone = settingsOf(team)?.timezone;
   const clock =
     clocks.get(timeZone) ??
     new Intl.DateTimeFormat('sv-SE', { timeZone, dateStyle: 'short', timeStyle: 'short' });

@@ -1,4 +1,4 @@
-import { type Content, sameVersion, type Version } from '../files/content.ts';
+import { type Content, plainVersion, sameVersion, type Version } from '../files/content.ts';
 import { parentOf } from '../files/paths.ts';
 import { Spellings } from '../files/spellings.ts';
 import { StateBatch, type StateStore } from '../state/state-store.ts';
@@ -159,6 +159,4 @@ export class Ledger {
 
 export type Sighted = (Content & { readonly stamp?: string }) | undefined;
 
-const plainVersion = ({ hash, executable, large }: Version): Version =>
-  large ? { hash, executable, large } : { hash, executable };
 const plain = (content: Content): Content => ({ ...plainVersion(content), bytes: content.bytes });

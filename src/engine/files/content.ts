@@ -46,6 +46,10 @@ export function textOf(bytes: Uint8Array): string | undefined {
   }
 }
 
+/** Without the bytes, or whatever else came with it. */
+export const plainVersion = ({ hash, executable, large }: Version): Version =>
+  large ? { hash, executable, large } : { hash, executable };
+
 /** Two missing files are the same, too. */
 export function sameVersion(a: Version | undefined, b: Version | undefined): boolean {
   return a?.hash === b?.hash && a?.executable === b?.executable;

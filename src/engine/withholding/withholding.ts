@@ -10,7 +10,7 @@ import {
 import type { Folder } from '../changes/folder.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 import { CrewfoldError } from '../errors.ts';
-import type { Content, Version } from '../files/content.ts';
+import { type Content, plainVersion, type Version } from '../files/content.ts';
 import type { StateBatch, StateStore } from '../state/state-store.ts';
 import type { Hold, Origin, Withhold } from './hold.ts';
 import { Screening } from './screening.ts';
@@ -182,8 +182,7 @@ export class Withholding implements ChangeQueue {
   }
 
   private show(path: string, content: Content | undefined): void {
-    if (!content) return void this.sharedFiles?.delete(path);
-    const { hash, executable, large } = content;
-    this.sharedFiles?.set(path, large ? { hash, executable, large } : { hash, executable });
+    if (content) this.sharedFiles?.set(path, plainVersion(content));
+    else this.sharedFiles?.delete(path);
   }
 }

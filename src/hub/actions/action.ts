@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { CrewfoldError, codeOf, messageOf } from '../../engine/errors.ts';
+import { parsed } from '../../engine/input.ts';
 import type { TurnEvent } from '../../team/turns/audience.ts';
 import { callApi, type Endpoint } from '../api-client.ts';
 import { askHead } from '../history/host-calls.ts';
@@ -55,18 +56,12 @@ export async function perform(action: Action, hub: Hub, given: unknown, call: Ca
   if (!callers.includes(call.caller.kind))
     throw new CrewfoldError('failed', 'forbidden', 'This token may not do that.');
   const safe = action.conceals ? await concealInput(hub.secrets, given, action.conceals) : given;
-  const parsed = action.input.safeParse(safe);
-  if (!parsed.success) {
-    const faults = parsed.error.issues.map(({ path, message }) =>
-      [path.join('.'), message].filter(Boolean).join(': '),
-    );
-    throw new CrewfoldError('usage', 'bad-input', `${faults.join('; ')}.`);
-  }
+  const checked = parsed(action.input, safe);
   const host = hub.device.data.link;
-  if (!action.onHost || !hub.link || !host) return runHere(action, hub, parsed.data, call);
-  if (action.mirrored && !(await answers(host))) return action.run(hub, parsed.data, call);
+  if (!action.onHost || !hub.link || !host) return runHere(action, hub, checked, call);
+  if (action.mirrored && !(await answers(host))) return action.run(hub, checked, call);
 
-  const input = (await action.forHost?.(hub, parsed.data, call)) ?? parsed.data;
+  const input = (await action.forHost?.(hub, checked, call)) ?? checked;
   return forward(action, hub, host, input, call).catch((error) => {
     const isAway = ['host-unreachable', 'host-paused', 'disconnected'].includes(codeOf(error) ?? '');
     if (!isAway || !action.whileAway) throw error;

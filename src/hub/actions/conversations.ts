@@ -1,8 +1,7 @@
-import { readFile, stat } from 'node:fs/promises';
 import { basename, isAbsolute } from 'node:path';
 import { z } from 'zod';
 import { CrewfoldError } from '../../engine/errors.ts';
-import { diskError } from '../../engine/files/disk-errors.ts';
+import { readGivenFile } from '../../engine/files/given-file.ts';
 import { changeFields } from '../../team/agents/change-fields.ts';
 import { definitionOf, findAgent } from '../../team/agents/definitions.ts';
 import { addressOf, existingConversation } from '../../team/conversations/address.ts';
@@ -90,7 +89,9 @@ const attach = defineAction({
   output: z.object({ path: z.string() }),
   async run({ team, secrets }, { agent, file, name = file && basename(file), base64 }) {
     const { id, isNew, members } = addressOf(team, agent);
-    const bytes = file ? await fileAt(file) : base64 !== undefined && Buffer.from(base64, 'base64');
+    const bytes = file
+      ? await readGivenFile(file, 'not-a-file', checkAttachmentSize)
+      : base64 !== undefined && Buffer.from(base64, 'base64');
     if (!bytes || !name)
       throw new CrewfoldError('usage', 'bad-input', 'Give `file`, or `name` and `base64`.');
     return {
@@ -103,14 +104,6 @@ const attach = defineAction({
     };
   },
 });
-
-async function fileAt(location: string): Promise<Buffer> {
-  const refuse = (error: unknown) => Promise.reject(diskError('read', location, error));
-  const stats = await stat(location).catch(refuse);
-  if (!stats.isFile()) throw new CrewfoldError('usage', 'not-a-file', `${location} is not a file.`);
-  checkAttachmentSize(location, stats.size);
-  return readFile(location).catch(refuse);
-}
 
 const Setting = z.string().trim().min(1).nullable().optional();
 

@@ -67,9 +67,9 @@ async function statusOf(hub: Hub, { owner }: Call): Promise<z.input<typeof Statu
 }
 
 function problemOf({ device, idleReason, link, team, options }: Hub): string | undefined {
-  const wholeFolder = team.queue.diagnostics().find(({ path }) => path === '.')?.message;
-  const isStuck =
-    link?.diagnostics().length || team.queue.diagnostics().some(({ code }) => code === 'disk-full');
+  const diagnostics = team.queue.diagnostics();
+  const wholeFolder = diagnostics.find(({ path }) => path === '.')?.message;
+  const isStuck = link?.diagnostics().length || diagnostics.some(({ code }) => code === 'disk-full');
   const isCutShort = options.mode !== 'serve' && (link?.isBehind || team.queue.unwritten.length > 0);
   const stuck = isStuck
     ? 'Some files cannot be synced or written; `crewfold check` says why.'

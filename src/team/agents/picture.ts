@@ -1,6 +1,5 @@
-import { readFile, stat } from 'node:fs/promises';
 import { CrewfoldError } from '../../engine/errors.ts';
-import { diskError } from '../../engine/files/disk-errors.ts';
+import { readGivenFile } from '../../engine/files/given-file.ts';
 import { inMebibytes } from '../../engine/limits.ts';
 import type { Work } from '../bots/operation.ts';
 
@@ -22,14 +21,6 @@ function checkSize(name: string, size: number): void {
     );
 }
 
-async function fileAt(location: string): Promise<Uint8Array> {
-  const refuse = (error: unknown) => Promise.reject(diskError('read', location, error));
-  const stats = await stat(location).catch(refuse);
-  if (!stats.isFile()) throw badPicture(`${location} is not a file.`);
-  checkSize(location, stats.size);
-  return readFile(location).catch(refuse);
-}
-
 /** Copies the given picture, if any, beside the definition, and returns its path there. */
 export async function storePicture(
   { draft }: Work,
@@ -38,7 +29,9 @@ export async function storePicture(
 ): Promise<string | undefined> {
   const name = picture ?? image;
   if (name === undefined) return undefined;
-  const bytes = picture ? await fileAt(picture) : (await draft.read(name))?.bytes;
+  const bytes = picture
+    ? await readGivenFile(picture, 'bad-picture', checkSize)
+    : (await draft.read(name))?.bytes;
   if (!bytes) throw badPicture(`There is no file ${name} in the team's folder.`);
   checkSize(name, bytes.length);
   const start = Buffer.from(bytes.subarray(0, 16)).toString('hex');

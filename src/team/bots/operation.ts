@@ -46,15 +46,6 @@ export const AgentId = z
   .max(200)
   .describe("An agent's id.");
 
-export function parsed<Schema extends z.ZodType>(schema: Schema, given: unknown): z.output<Schema> {
-  const result = schema.safeParse(given);
-  if (result.success) return result.data;
-  const faults = result.error.issues.map(({ path, message }) =>
-    [path.join('.'), message].filter(Boolean).join(': '),
-  );
-  throw new CrewfoldError('usage', 'bad-input', `${faults.join('; ')}.`);
-}
-
 /** Takes in the last save of the settings, by which every operation decides. */
 export async function requireTeam({ team, draft }: Work): Promise<void> {
   if (!(await draft.read(SETTINGS_PATH)))

@@ -1,10 +1,11 @@
 import { CrewfoldError } from '../../engine/errors.ts';
+import { parsed } from '../../engine/input.ts';
 import type { StateStore } from '../../engine/state/state-store.ts';
 import { Looks } from '../agents/profile.ts';
 import { add } from '../bots/add.ts';
 import { remove } from '../bots/delete.ts';
 import { Handle } from '../bots/handle.ts';
-import { asOneCommit, parsed, requireTeam, type Work } from '../bots/operation.ts';
+import { asOneCommit, requireTeam, type Work } from '../bots/operation.ts';
 import { OPERATIONS } from '../bots/operations.ts';
 import { patch, textToChange } from '../bots/patch.ts';
 import { isSetUpChat } from '../bots/set-up-chat.ts';

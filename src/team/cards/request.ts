@@ -1,10 +1,11 @@
 import type { z } from 'zod';
 import { composeMarkdown } from '../../engine/documents/patch.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
+import { parsed } from '../../engine/input.ts';
 import { definitionOf, findAgent } from '../agents/definitions.ts';
 import { policyOf } from '../agents/policy.ts';
 import { add } from '../bots/add.ts';
-import { type Clearance, type Operation, parsed, requireTeam, type Work } from '../bots/operation.ts';
+import { type Clearance, type Operation, requireTeam, type Work } from '../bots/operation.ts';
 import { patch } from '../bots/patch.ts';
 import { mainBot, standingOf } from '../bots/roster.ts';
 import { isSetUpChat } from '../bots/set-up-chat.ts';

@@ -1,6 +1,7 @@
 import type { BrainRequest } from '../../brains/brain.ts';
 import type { Author } from '../../engine/changes/change.ts';
 import { composeMarkdown } from '../../engine/documents/patch.ts';
+import { parentOf } from '../../engine/files/paths.ts';
 import type { Team } from '../team.ts';
 import { tagged } from './for-model.ts';
 import type { Message } from './transcript.ts';
@@ -44,8 +45,7 @@ export async function compact(
   const written = await write({ instructions: INSTRUCTIONS, messages: [{ role: 'user', text }] });
   return team.queue.change({ author, summary: `Sum up the conversation ${conversation}` }, async (draft) => {
     // A summary that was edited meanwhile stays, and so does a conversation that was deleted.
-    const isDue =
-      (await draft.read(path))?.hash === before && draft.isFolder(path.slice(0, path.lastIndexOf('/')));
+    const isDue = (await draft.read(path))?.hash === before && draft.isFolder(parentOf(path));
     if (isDue) draft.write(path, composeMarkdown({ upTo }, `${written.trim()}\n`));
     return isDue;
   });

@@ -5,7 +5,7 @@ import type { Team } from '../team.ts';
 import type { Conceal } from '../turns/toolbox.ts';
 import { readBack } from './dialog.ts';
 import { Message } from './transcript.ts';
-import { unreadIn } from './unread.ts';
+import { allMarks, unreadIn } from './unread.ts';
 
 const LOOKED_BACK = 200;
 const LAST_CHARACTERS = 300;
@@ -34,6 +34,7 @@ export async function listConversations(
     .map(({ id, name }) => ({ id, kind: 'dialog' as const, title: name, members: [id] }));
   const others = team.views.collection('conversations').list({ where: ({ kind }) => all || kind !== 'job' });
   const letters = team.views.collection('outbox').list();
+  const marks = await allMarks(team);
   const rows: { row: Listed; rank: number; wrote: string }[] = [];
   for (const { id, kind, title = id, members } of [...dialogs, ...others]) {
     const seen: Message[] = [];
@@ -49,7 +50,7 @@ export async function listConversations(
         kind,
         title,
         members,
-        unread: await unreadIn(team, id),
+        unread: await unreadIn(team, id, marks),
         undelivered,
         working: working.includes(id),
         last,

@@ -27,15 +27,22 @@ function marksIn(bytes: Uint8Array | undefined): Map<string, Mark> {
   }
 }
 
-async function markOf(team: Team, conversation: string): Promise<Mark | undefined> {
+type AllMarks = Map<string, Mark>[];
+
+/** Those of each device. */
+export async function allMarks(team: Team): Promise<AllMarks> {
   const files = await team.queue.contents(team.queue.pathsWithin('read').sort());
-  const marks = files.flatMap((file) => marksIn(file?.bytes).get(conversation) ?? []);
+  return files.map((file) => marksIn(file?.bytes));
+}
+
+function markOf(all: AllMarks, conversation: string): Mark | undefined {
+  const marks = all.flatMap((ofDevice) => ofDevice.get(conversation) ?? []);
   return marks.sort((a, b) => b.n - a.n || (a.upTo < b.upTo ? 1 : a.upTo > b.upTo ? -1 : 0))[0];
 }
 
 /** The replies since the user last wrote there, watched a reply come, or marked it as read. */
-export async function unreadIn(team: Team, conversation: string): Promise<number> {
-  const mark = await markOf(team, conversation);
+export async function unreadIn(team: Team, conversation: string, marks: AllMarks): Promise<number> {
+  const mark = markOf(marks, conversation);
   let count = 0;
   await readBack(team, conversation, ({ at, role, read, via }) => {
     const isMarked = mark !== undefined && at <= mark.upTo;
@@ -48,10 +55,10 @@ export async function unreadIn(team: Team, conversation: string): Promise<number
 }
 
 export async function markConversation(team: Team, device: string, conversation: string, unread: boolean) {
-  if (unread === (await unreadIn(team, conversation)) > 0) return;
+  if (unread === (await unreadIn(team, conversation, await allMarks(team))) > 0) return;
   await team.queue.change({ author: USER }, async (draft) => {
     const [last] = await lastMessages(team, conversation, 1);
-    const n = ((await markOf(team, conversation))?.n ?? 0) + 1;
+    const n = (markOf(await allMarks(team), conversation)?.n ?? 0) + 1;
     const marks = marksIn((await draft.read(pathOf(device)))?.bytes);
     marks.set(conversation, { n, upTo: last?.at ?? '', unread: unread || undefined });
     draft.write(pathOf(device), `${JSON.stringify(Object.fromEntries(marks), null, 2)}\n`);
