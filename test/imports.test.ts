@@ -6,9 +6,10 @@ import { filesIn } from './support/tree.ts';
 const MAY_IMPORT: Record<string, string[]> = {
   engine: [],
   brains: ['engine'],
-  device: ['engine', 'brains'],
-  team: ['engine', 'brains'],
-  hub: ['engine', 'brains', 'device', 'team'],
+  workbench: ['engine', 'brains'],
+  device: ['engine', 'brains', 'workbench'],
+  team: ['engine', 'brains', 'workbench'],
+  hub: ['engine', 'brains', 'workbench', 'device', 'team'],
   server: ['engine', 'device', 'hub'],
   cli: ['engine', 'device', 'team', 'hub', 'server'],
 };

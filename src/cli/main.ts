@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { failureOf } from '../hub/api-client.ts';
+import { approvalCommands } from './commands/approvals.ts';
 import { backupCommands } from './commands/backup.ts';
 import { brainCommands } from './commands/brains.ts';
 import { conversationCommands } from './commands/conversations.ts';
@@ -10,9 +11,13 @@ import { fileCommands } from './commands/files.ts';
 import { historyCommands } from './commands/history.ts';
 import { hubCommands } from './commands/hub.ts';
 import { inboxCommands } from './commands/inbox.ts';
+import { machineCommands } from './commands/machines.ts';
+import { scheduleCommands } from './commands/schedules.ts';
+import { taskCommands } from './commands/tasks.ts';
 import { teamCommands } from './commands/team.ts';
 import { turnCommands } from './commands/turns.ts';
 import { vaultCommands } from './commands/vault.ts';
+import { watchCommands } from './commands/watches.ts';
 import { printJson, tell } from './terminal.ts';
 
 const program = new Command('crewfold')
@@ -32,7 +37,12 @@ for (const addTo of [
   turnCommands,
   conversationCommands,
   teamCommands,
+  taskCommands,
+  scheduleCommands,
+  watchCommands,
+  approvalCommands,
   brainCommands,
+  machineCommands,
   vaultCommands,
   historyCommands,
   backupCommands,

@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { BrainSettings } from '../brains/settings.ts';
 import { CrewfoldError, codeOf } from '../engine/errors.ts';
 import { diskError } from '../engine/files/disk-errors.ts';
+import { Approval } from '../workbench/approvals.ts';
 import type { Location } from './location.ts';
 
 export const Link = z.object({
@@ -47,6 +48,7 @@ const DeviceData = z.looseObject({
   certificate: z.object({ cert: z.string(), key: z.string() }).optional(),
   token: z.string().optional(),
   brains: z.array(BrainSettings).default([]),
+  approvals: z.array(Approval).default([]),
   replicas: z.array(Replica).default([]),
   invitations: z.array(z.object({ codeHash: z.string(), expires: z.number() })).default([]),
 });

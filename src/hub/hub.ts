@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { existsSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Brains } from '../brains/brains.ts';
 import type { Environment } from '../brains/settings.ts';
 import type { Device } from '../device/device.ts';
@@ -21,11 +21,15 @@ import { hostNamedIn, setUp } from '../team/setup/set-up.ts';
 import { type Team, teamCollections } from '../team/team.ts';
 import { Runs } from '../team/turns/runs.ts';
 import { shelveMissed } from '../team/turns/shelving.ts';
+import { Approvals } from '../workbench/approvals.ts';
+import type { Site } from '../workbench/workbench.ts';
 import type { Backups } from './history/backups.ts';
 import type { Mirroring } from './history/mirroring.ts';
 import type { HostLink } from './host-link.ts';
+import { machinesOf } from './machines/machines.ts';
 import { type Claim, forgetReplica, hostAfter, type Role } from './role.ts';
 import { Secrets } from './secrets.ts';
+import { startTasks } from './tasks.ts';
 import { startTurns, type Turns } from './turns.ts';
 import { withholdSecrets } from './vault/withhold-secrets.ts';
 
@@ -57,6 +61,10 @@ export class Hub {
   startedTurns: Turns | undefined;
   readonly runs: Runs;
   readonly brains: Brains;
+  readonly site: Site;
+  readonly machines: ReturnType<typeof machinesOf>;
+  /** Set on the host, once it runs tasks. */
+  startedTasks: ReturnType<typeof startTasks> | undefined;
   private readonly halting = new AbortController();
   private readonly chores: Promise<void>[] = [];
   private readonly closing = new AbortController();
@@ -81,6 +89,17 @@ export class Hub {
       secret: (name) => this.secrets.get(name),
       folder: join(options.location.state, 'brains'),
     });
+    const { root, state: stateFolder } = options.location;
+    this.site = {
+      ...{ env: options.env, data: root, state: stateFolder },
+      scratch: join(dirname(stateFolder), 'work'),
+      approvals: new Approvals({
+        read: () => device.data.approvals,
+        write: (approvals) => device.update({ approvals }),
+      }),
+      secret: (name) => this.secrets.get(name),
+    };
+    this.machines = machinesOf(this);
     options.stopping?.addEventListener('abort', () => this.halting.abort(), { signal: this.closed });
   }
 
@@ -192,6 +211,21 @@ export class Hub {
     return this.startedTurns;
   }
 
+  get tasks() {
+    this.requireHost();
+    this.startedTasks ??= startTasks(this);
+    return this.startedTasks;
+  }
+
+  /** Resolves when no turn or task is under way. Each can start the other. */
+  async idle(): Promise<void> {
+    for (let seen = -1; seen !== this.runs.recorded; ) {
+      seen = this.runs.recorded;
+      await this.startedTurns?.dispatcher.idle();
+      await this.startedTasks?.idle();
+    }
+  }
+
   /** The turns under way. */
   get working() {
     return [...(this.startedTurns?.dispatcher.running ?? [])];
@@ -228,7 +262,7 @@ export class Hub {
 
   async close(): Promise<void> {
     this.halting.abort();
-    await this.startedTurns?.dispatcher.idle();
+    await this.idle();
     await this.cards?.close();
     this.closing.abort();
     await Promise.all(this.chores);
@@ -253,8 +287,12 @@ export class Hub {
     const start = (chore: Promise<void>) =>
       this.chores.push(chore.catch((error) => this.options.warn(messageOf(error))));
     if (this.mirroring) start(this.mirroring.keepUp());
+    if (this.role === 'replica') start((await import('./machines/offering.ts')).keepOffering(this));
     if (this.role !== 'host') return;
     start(this.turns.dispatcher.idle());
+    start(this.tasks.idle());
+    start((await import('./schedules.ts')).keepSchedules(this));
+    start((await import('./watches.ts')).keepWatches(this));
     if (!this.history.pauseReason()) start(sweepSetUpChats(this.team, Date.now()));
     start((await this.backups()).keepUp());
     if (this.device.data.formerHost) start((await import('./history/former-host.ts')).tellFormerHost(this));

@@ -12,10 +12,10 @@ export interface Turns {
 
 /** What a turn needs from this hub. It starts nothing. */
 export function stageOf(hub: Hub, running: () => Dispatcher['running'] = () => new Set()): Stage {
-  const { team, history, runs, brains, device } = hub;
+  const { team, history, runs, brains, machines, device } = hub;
   const machine = { id: device.id, name: hostname() };
   return {
-    ...{ team, history, runs, brains, machine, halted: hub.halted, told: new Map() },
+    ...{ team, history, runs, brains, machines, machine, halted: hub.halted, told: new Map() },
     conceal: (text) => hub.secrets.conceal(text),
     async around() {
       const online = [machine.name];

@@ -9,6 +9,8 @@ export const FOLDERS = [
   'conversations',
   'tasks',
   'schedules',
+  'watches',
+  'channels',
   'inbox',
   'outbox',
 ];

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Action } from './action.ts';
+import { approvalActions } from './approvals.ts';
 import { backupActions } from './backup.ts';
 import { brainActions } from './brains.ts';
 import { conversationActions } from './conversations.ts';
@@ -8,12 +9,16 @@ import { listDevices, renameDevice, revokeDevice, status, takeHost, token } from
 import { check, collectionActions, links, search, set } from './files.ts';
 import { diff, history, restore, show, undo } from './history.ts';
 import { inboxActions } from './inbox.ts';
+import { machineActions } from './machines.ts';
 import { mirrorActions } from './mirror.ts';
 import { join, pair, redeem } from './pairing.ts';
+import { scheduleActions } from './schedules.ts';
 import { successionActions } from './succession.ts';
+import { taskActions } from './tasks.ts';
 import { teamActions } from './team.ts';
 import { turnActions } from './turns.ts';
 import { vaultActions } from './vault.ts';
+import { watchActions } from './watches.ts';
 
 const named = {
   ...{ search, check, links, set },
@@ -23,6 +28,11 @@ const named = {
   ...brainActions,
   ...teamActions,
   ...vaultActions,
+  ...approvalActions,
+  ...machineActions,
+  ...scheduleActions,
+  ...taskActions,
+  ...watchActions,
   ...{ status, takeHost, token, pair, redeem, join, deletions, answerDeletions },
   ...{ listDevices, renameDevice, revokeDevice },
 };

@@ -27,6 +27,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject> {
   readonly input: Input;
   /** A replica cannot do it safely, since the host's turns may be writing the same files. */
   readonly onHost?: boolean;
+  /** Everyday work, such as setting a reminder. It needs no card just because the user did not start the turn. */
+  readonly isRoutine?: boolean;
   /** The subject of its commit, and the title of its card. */
   title(input: z.output<Input>): string;
   /** Throws if this agent may not even ask. */

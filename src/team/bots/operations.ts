@@ -1,5 +1,7 @@
 import { edit } from '../agents/edit.ts';
+import { scheduleOperations } from '../schedules/operations.ts';
 import { give, share } from '../skills/give.ts';
+import { watchOperations } from '../watches/operations.ts';
 import { add } from './add.ts';
 import { remove } from './delete.ts';
 import type { Operation } from './operation.ts';
@@ -18,4 +20,6 @@ export const OPERATIONS: readonly Operation[] = [
   remove,
   give,
   share,
+  ...scheduleOperations,
+  ...watchOperations,
 ];

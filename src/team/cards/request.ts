@@ -37,14 +37,19 @@ export async function clearanceOf(
 }
 
 /** Why the user has to agree, if they do. */
-function reasonToAsk(turn: TurnContext, clearance: Clearance, subject: unknown): string | undefined {
+function reasonToAsk(
+  turn: TurnContext,
+  operation: Operation,
+  clearance: Clearance,
+  subject: unknown,
+): string | undefined {
   const { team, agent, cause } = turn;
   const guarded = [agent.id, subject].find((id) => {
     const it = typeof id === 'string' && findAgent(team, id);
     return it && policyOf(it) !== 'standard';
   });
   if (turn.hasReadOutside()) return 'it had read outside content, which may have put it up to this';
-  if (cause.from !== 'user') return 'you did not start that turn';
+  if (cause.from !== 'user' && !operation.isRoutine) return 'you did not start that turn';
   if (guarded) return `the policy of ${guarded} says so`;
   return clearance === 'card' ? 'such a change always does' : undefined;
 }
@@ -61,7 +66,12 @@ export function request<Schema extends z.ZodObject>(
     const input: Input = parsed(operation.input, given);
     if (typeof input.id === 'string') input.id = (await definitionOf(team, input.id, draft)).id;
     const wanted: Operation = operation;
-    const reason = reasonToAsk(turn, await clearanceOf({ team, draft }, agent.id, wanted, input), input.id);
+    const reason = reasonToAsk(
+      turn,
+      wanted,
+      await clearanceOf({ team, draft }, agent.id, wanted, input),
+      input.id,
+    );
     const rehearsal = new Rehearsal(draft);
     const id = await wanted.apply({ team, draft: rehearsal, conversation: conversation.id }, input);
     const changes = await rehearsal.describe();

@@ -30,6 +30,9 @@ export const Envelope = z
     shown: z.boolean().optional().describe('It is in the transcript already.'),
     via: z.string().optional().describe('The conversation in which it mentioned its addressee.'),
     outside: z.boolean().optional().describe('Its sender had read outside content.'),
+    background: z.string().optional().describe('The schedule or watch that set it off, with no user there.'),
+    channel: z.string().optional().describe('The channel that its result is for.'),
+    late: z.string().optional().describe('When it was due, if it is late.'),
     chain: z.string().optional().describe('The message that set off this exchange between agents.'),
     hops: z.int().min(0).optional().describe('How many turns lie between that message and this one.'),
   })

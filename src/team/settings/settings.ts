@@ -35,6 +35,7 @@ export const Settings = z
     archived: ids.describe('The agents that are asleep.'),
     unseated: ids.describe('The agents that have given up their seat, and keep their notes and dialog.'),
     deleted: ids.describe('The built-in agents that were deleted.'),
+    tasksAtOnce: z.int().min(1).max(64).optional().describe('How many tasks run at a time. By default 4.'),
     timezone: TimeZone.optional().describe(
       "The team's time zone, such as `Europe/Berlin`. By default the host's.",
     ),

@@ -20,6 +20,11 @@ export const Run = z.object({
   /** Of the message's text, to tell a second copy from an edit that came too late. */
   hash: z.string().optional(),
   replyTo: z.object({ to: z.string(), member: z.string() }).optional(),
+  /** Set on a round of this task, which is no message and has a retry of its own. */
+  task: z.string().optional(),
+  background: z.string().optional(),
+  inputTokens: z.number().optional(),
+  outputTokens: z.number().optional(),
   at: z.string().optional(),
 });
 export type Run = z.infer<typeof Run>;
@@ -29,6 +34,8 @@ const CLAIM = 'runs/claim/';
 
 /** Which causes have been taken up, on any device. A key that has any line never runs again. */
 export class Runs {
+  /** How many lines this process has added. */
+  recorded = 0;
   private readonly parsed = new Map<string, { hash: string; runs: Map<string, Run> }>();
 
   constructor(
@@ -38,6 +45,7 @@ export class Runs {
   ) {}
 
   record(draft: Draft, run: Run): Promise<void> {
+    this.recorded++;
     if (run.hash) draft.batch.put(CLAIM + run.key, run);
     const { date, instant } = momentOf(this.team, new Date());
     return appendLines(

@@ -1,5 +1,4 @@
 import { type Draft, USER } from '../../engine/changes/change.ts';
-import { composeMarkdown } from '../../engine/documents/patch.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
 import { MAX_CHAIN_TURNS, MAX_HOPS } from '../colleagues/chain.ts';
 import { reportFailure } from '../colleagues/replies.ts';
@@ -8,7 +7,7 @@ import { addToDialog, readBack } from '../conversations/dialog.ts';
 import { originalOf, retryId } from '../conversations/ids.ts';
 import { HUB, type Letter, newLetterId } from '../conversations/letter.ts';
 import type { Message } from '../conversations/transcript.ts';
-import { shortId } from '../names.ts';
+import { leaveNote } from '../inbox/leave-note.ts';
 import { type Books, type Delivery, deliver, hashOfText } from './delivery.ts';
 import { routeOf } from './routing.ts';
 import type { Run, Runs } from './runs.ts';
@@ -43,11 +42,8 @@ export function stopLoop(books: Books, delivery: Delivery, tellsUser: boolean): 
   const pair = `${letter.from} and ${letter.member ?? conversation.id}`;
   const why = `${pair} were stopped: without you, agents get ${MAX_HOPS} turns in a row and ${MAX_CHAIN_TURNS} in all. The last message was not answered.`;
   return shelve(books, delivery, 'stopped', why, (draft) => {
-    const created = new Date().toISOString();
-    const fields = { kind: 'loop', title: `Stopped a loop between ${pair}`, created };
     const body = `${why} It is in the conversation ${conversation.id}, and ${again(letter.id)}\n`;
-    if (tellsUser)
-      draft.write(`inbox/${created.slice(0, 10)}-loop-${shortId(8)}.md`, composeMarkdown(fields, body));
+    if (tellsUser) leaveNote(draft, { kind: 'loop', title: `Stopped a loop between ${pair}` }, body);
   });
 }
 
@@ -67,7 +63,7 @@ export function noteInterrupted({ team, runs }: Books, isRunning: (turn?: string
     const noted = new Set<string | undefined>();
     for (const run of await runs.all(2)) {
       const { key, turn, agent = '', conversation = agent, state } = run;
-      if (state !== 'claimed' || isRunning(turn)) continue;
+      if (state !== 'claimed' || run.task || isRunning(turn)) continue;
       await runs.record(draft, { key, turn, agent, state: 'interrupted' });
       const text = `This turn was interrupted when the hub went down. \`crewfold retry ${turn}\` asks again.`;
       if (conversationOf(team, conversation) && !noted.has(turn))
@@ -100,7 +96,9 @@ const UNFINISHED: readonly Run['state'][] = ['failed', 'interrupted', 'stopped',
 /** `running` are the turns under way, if this device can know. Any other that was claimed has been interrupted. */
 async function runsNow(runs: Runs, running: string[] | undefined): Promise<Run[]> {
   const isCutShort = ({ state, turn = '' }: Run) => state === 'claimed' && running?.includes(turn) === false;
-  return (await runs.all()).map((run) => (isCutShort(run) ? { ...run, state: 'interrupted' } : run));
+  return (await runs.all())
+    .filter(({ task }) => !task)
+    .map((run) => (isCutShort(run) ? { ...run, state: 'interrupted' } : run));
 }
 
 /** A new message that asks for an unanswered one to be taken up. `ref` is its key or its turn. */

@@ -1,7 +1,7 @@
 import type { Brains } from '../../brains/brains.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
 import type { History } from '../../engine/history/history.ts';
-import type { Agent } from '../agents/agent.ts';
+import type { Machines } from '../machines/machines.ts';
 import type { Team } from '../team.ts';
 import type { Runs } from './runs.ts';
 import type { Surroundings, Told } from './situation.ts';
@@ -13,6 +13,7 @@ export interface Stage {
   history: History;
   runs: Runs;
   brains: Brains;
+  machines: Machines;
   conceal: Conceal;
   /** The hub is stopping. */
   halted: AbortSignal;
@@ -23,13 +24,6 @@ export interface Stage {
 }
 
 export const toldKey = (agent: string, conversation: string): string => `${agent}/${conversation}`;
-
-export function checkMachine({ id, machines = [] }: Agent, here: Stage['machine']): void {
-  const names = ['*', 'local', here.id, here.name.toLowerCase()];
-  if (machines.length === 0 || machines.some((name) => names.includes(name.trim().toLowerCase()))) return;
-  const message = `${id} runs only on ${machines.join(', ')}, and the host is ${here.name}. Change \`machines\` in its file.`;
-  throw new CrewfoldError('unavailable', 'wrong-machine', message);
-}
 
 /** While git has other files in the folder, what a turn wrote would land among those. */
 export function checkNotPaused({ history }: Stage): void {

@@ -4,10 +4,21 @@ import { policyAllows } from '../agents/policy.ts';
 import { teamTools } from '../bots/tools.ts';
 import { askColleague } from '../colleagues/ask-colleague.ts';
 import { remember } from '../memory/remember.ts';
+import { scheduleTools } from '../schedules/tools.ts';
+import { watchTools } from '../watches/tools.ts';
 import { listFiles, readFile, search } from './reading-tools.ts';
 import { mayUse, type Place, type Tool, type TurnContext } from './tool.ts';
 
-export const TOOLS: readonly Tool[] = [readFile, listFiles, search, remember, askColleague, ...teamTools];
+export const TOOLS: readonly Tool[] = [
+  readFile,
+  listFiles,
+  search,
+  remember,
+  askColleague,
+  ...teamTools,
+  ...scheduleTools,
+  ...watchTools,
+];
 
 /** Moves the secrets in a text to the vault, and leaves their names. */
 export type Conceal = (text: string) => Promise<string>;

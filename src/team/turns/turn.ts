@@ -14,7 +14,7 @@ import type { Audience, TurnResult } from './audience.ts';
 import { type Delivery, deliver, messageFrom } from './delivery.ts';
 import { recordOutcome } from './outcome.ts';
 import { concealed, promptFor } from './prompt.ts';
-import { checkMachine, checkNotPaused, resumed, type Stage, toldKey } from './stage.ts';
+import { checkNotPaused, resumed, type Stage, toldKey } from './stage.ts';
 import { thinkingOf } from './thinking.ts';
 import { Thought } from './thought.ts';
 import { mayUse, type TurnContext, WEB_SEARCH } from './tool.ts';
@@ -144,17 +144,18 @@ export class Turn implements Steering {
   }
 
   private async think(context: TurnContext): Promise<undefined> {
-    const { team, brains, conceal, machine, told } = this.stage;
+    const { team, machines, conceal, machine, told } = this.stage;
     const { agent, cause } = context;
     for (const fault of faultsIn(team, agent, TOOLS)) this.warn(fault);
-    checkMachine(agent, machine);
+    const away = machines.whyAway(agent);
+    if (away) throw new CrewfoldError('unavailable', 'wrong-machine', away);
     const key = toldKey(agent.id, this.conversation.id);
     const sources = { machine: machine.name, around: await this.stage.around(), told: told.get(key) ?? [] };
     const prompt = await promptFor(context, { ...sources, conceal, bases: this.bases, text: cause.text });
     if (this.conversation.kind !== 'job') told.set(key, prompt.told);
     [this.window, this.outsideBefore, this.isThinking] = [prompt.window, prompt.outside, true];
     const { wanted, wish } = thinkingOf(agent, 'dialog', cause.from === 'user' ? cause.text : '');
-    const events = brains.think(wanted, {
+    const events = machines.think(agent, wanted, {
       ...wish,
       instructions: prompt.instructions,
       messages: prompt.messages,

@@ -1,0 +1,3 @@
+import type { Operation } from '../bots/operation.ts';
+
+export const scheduleOperations: readonly Operation[] = [];

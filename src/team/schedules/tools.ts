@@ -1,0 +1,3 @@
+import type { Tool } from '../turns/tool.ts';
+
+export const scheduleTools: readonly Tool[] = [];
