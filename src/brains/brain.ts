@@ -11,6 +11,8 @@ export interface Brain {
   think(request: BrainRequest): AsyncIterable<BrainEvent>;
 }
 
+export const TASK_STEPS = 1000;
+
 export const DEPTHS = ['fast', 'balanced', 'deep'] as const;
 
 /** How a brain is asked to think. With nothing set, it does as it does by default. */
@@ -32,6 +34,8 @@ export interface BrainRequest extends Wish {
   tools: BrainTool[];
   /** Whether the brain may use a web search of its own. None of its other tools is ever offered. */
   web?: boolean;
+  /** Long work: it may take `TASK_STEPS` steps, and an API model is shown only its latest results in full. */
+  isTask?: boolean | undefined;
   steering?: Steering;
   signal: AbortSignal;
 }
