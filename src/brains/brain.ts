@@ -5,7 +5,8 @@ export interface Brain {
   readonly name: string;
   /**
    * Runs one turn. It ends with a `done` event, or throws a `CrewfoldError` that names the brain, the
-   * cause and a way out, and never holds a key. Nothing is retried. No tool starts after it has ended,
+   * cause and a way out, and never holds a key. Nothing is retried, but for a task's step that was too long.
+   * No tool starts after it has ended,
    * it does not end while a tool runs, and it leaves no process behind.
    */
   think(request: BrainRequest): AsyncIterable<BrainEvent>;

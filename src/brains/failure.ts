@@ -35,7 +35,7 @@ export class BrainFailure extends Error {
   constructor(
     readonly code: BrainFailureCode,
     message: string,
-    readonly details: { status?: number; retryAfterSeconds?: number } = {},
+    readonly details: { status?: number; retryAfterSeconds?: number; isTooLong?: true } = {},
   ) {
     super(message);
   }

@@ -63,7 +63,8 @@ async function admittedFolders(site: Site, scope: Scope, watching: Watching): Pr
   const folders = [...new Set([workingFolder(site, scope.folder), ...outputs])];
   for (const folder of folders) {
     if (scope.isApproved) grantFolder(site, { ...scope, folder });
-    else await requireFolder(site, { ...scope, folder }, watching);
+    else if (!scope.isOffered || outputs.includes(folder))
+      await requireFolder(site, { ...scope, folder }, watching);
   }
   for (const folder of outputs) mkdirSync(folder, { recursive: true });
   for (const folder of folders) workingFolder(site, folder);

@@ -15,21 +15,27 @@ export interface CommandRequest {
   network?: boolean | undefined;
   timeoutSeconds: number;
   signal: AbortSignal;
-  /** The user's yes holds where there is no sandbox too. */
-  evenUnsandboxed?: boolean | undefined;
+  /** With the user's HOME, sockets and network, and even where no sandbox works. One that works still hides the vault. */
+  unsandboxed?: boolean | undefined;
 }
 
 /** Runs one command that the user has approved, held as a task's commands are. Rejects at an abort. */
 export async function runCommand(site: Site, request: CommandRequest): Promise<Outcome> {
   const roots = request.folder === undefined ? [] : [workingFolder(site, request.folder)];
   const sandbox = await findSandbox(site.env);
-  if (!sandbox && !request.evenUnsandboxed) {
+  if (!sandbox && !request.unsandboxed) {
     const message = `No sandbox works on this machine, so the command was not run. ${HOW_TO_GET_ONE}`;
     throw new CrewfoldError('unavailable', 'no-sandbox', message);
   }
-  const shell = new Shell(site, sandbox, roots, request.write ? new GitGuard(site, roots) : undefined);
+  const shell = new Shell(
+    site,
+    sandbox,
+    roots,
+    request.write || request.unsandboxed ? new GitGuard(site, roots) : undefined,
+  );
   try {
-    return await shell.run({ ...request, reach: request.network ? 'network' : 'folder' });
+    const reach = request.unsandboxed ? 'outside' : request.network ? 'network' : 'folder';
+    return await shell.run({ ...request, reach });
   } finally {
     await shell.close();
   }

@@ -10,6 +10,8 @@ export interface Scope {
   folder: string;
   /** The user named the folder on that very machine, so it needs no further yes. */
   isApproved?: boolean | undefined;
+  /** This machine's user offers the folder to the host. It needs no yes, and none is recorded. */
+  isOffered?: boolean | undefined;
   /** Further folders that the user opened to it there. They are made if need be. */
   outputs?: string[] | undefined;
   /** Whether it may change files and run commands. */

@@ -1,11 +1,12 @@
-import type { Brain, BrainEvent, BrainRequest } from '../brain.ts';
+import { type Brain, type BrainEvent, type BrainRequest, TASK_STEPS } from '../brain.ts';
 import { type Choice, choiceOf } from '../choice.ts';
 import { type Connection, connectionOf, type Vault } from '../connection.ts';
 import { BrainFailure, emptyReply, failureOf, quote, tooManySteps } from '../failure.ts';
 import { ReplyText } from '../reply-text.ts';
 import type { BrainSettings, Environment } from '../settings.ts';
 import { acceptableDialog, modelMessage } from './dialog.ts';
-import { streamStep } from './step.ts';
+import { History } from './history.ts';
+import { type StepPart, type StepRequest, streamStep } from './step.ts';
 import { describeTools, runCalls, type ToolCall } from './tools.ts';
 
 export const MAX_STEPS = 25;
@@ -38,11 +39,13 @@ async function* turn(
   const tools = describeTools(request.tools, connection.kind);
   const reply = new ReplyText();
   const done: Extract<BrainEvent, { type: 'done' }> = { type: 'done', model, ...(effort && { effort }) };
+  const [most, history] = request.isTask ? [TASK_STEPS, new History(messages)] : [MAX_STEPS];
+  const asked = { connection, model, effort, system, messages, tools, signal };
 
-  for (let step = 1; step <= MAX_STEPS; step++) {
+  for (let step = 1; step <= most; step++) {
     let calls: ToolCall[] = [];
     reply.startStep();
-    for await (const part of streamStep({ connection, model, effort, system, messages, tools, signal })) {
+    for await (const part of fittedStep(asked, history)) {
       if (part.type === 'text') {
         const text = reply.add(part.text);
         if (text) yield { type: 'text', text };
@@ -62,10 +65,22 @@ async function* turn(
       return;
     }
     // The model would never see the results of calls made in the last step.
-    if (step === MAX_STEPS) break;
+    if (step === most) break;
     messages.push({ role: 'tool', content: yield* runCalls(calls, request) });
     signal.throwIfAborted();
     messages.push(...((await request.steering?.take()) ?? []).map(modelMessage));
   }
-  throw tooManySteps(MAX_STEPS);
+  throw tooManySteps(most);
+}
+
+/** No API says how much its model takes, so a task learns that from a refusal. */
+async function* fittedStep(request: StepRequest, history: History | undefined): AsyncGenerator<StepPart> {
+  history?.fit();
+  for (;;) {
+    try {
+      return yield* streamStep(request);
+    } catch (error) {
+      if (!(error instanceof BrainFailure && error.details.isTooLong && history?.tighten())) throw error;
+    }
+  }
 }

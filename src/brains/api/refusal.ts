@@ -8,6 +8,8 @@ export interface Refusal {
   body: unknown;
 }
 
+const TOO_LONG = /context[ _](length|window|size|limit)|too (long|large|many tokens)|token (count|limit)/i;
+
 export function explainRefusal(refusal: Refusal, connection: Connection, model: string): BrainFailure {
   const { status, headers, body } = refusal;
   const { endpoint, key, keyEnv } = connection;
@@ -65,7 +67,7 @@ export function explainRefusal(refusal: Refusal, connection: Connection, model: 
     return new BrainFailure(
       'brain-request-refused',
       `had its request refused${http}. Check that its model takes tools and a prompt this long.${said}`,
-      details,
+      { ...details, ...((status === 413 || TOO_LONG.test(`${label} ${message}`)) && { isTooLong: true }) },
     );
   }
   return new BrainFailure(

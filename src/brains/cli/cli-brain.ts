@@ -1,4 +1,4 @@
-import type { Brain, BrainEvent, BrainRequest } from '../brain.ts';
+import { type Brain, type BrainEvent, type BrainRequest, TASK_STEPS } from '../brain.ts';
 import { emptyReply, failureOf, quote } from '../failure.ts';
 import type { BrainSettings } from '../settings.ts';
 import { runCall } from '../tools.ts';
@@ -37,6 +37,7 @@ export async function* drive(
     signal.throwIfAborted();
     signal.addEventListener('abort', abort);
     run = new Run(settings, place);
+    if (request.isTask) run.mostCalls = TASK_STEPS;
     conversation = new Conversation(run, settings, request);
     run.follow(work(conversation, run));
     for (;;) {

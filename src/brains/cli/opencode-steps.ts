@@ -2,7 +2,6 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { BrainFailure, cutOff, tooManySteps } from '../failure.ts';
-import { MAX_CALLS } from './progress.ts';
 import type { Run } from './run.ts';
 
 /** Its own first pause is shorter, so a longer one is the server's `Retry-After`. */
@@ -73,7 +72,7 @@ export class Steps {
 
   private read({ type, properties: { info, part, status } = {} }: Event): BrainFailure | undefined {
     if (type === 'message.updated' && info?.role === 'assistant') this.begun.add(info.id);
-    if (this.begun.size > MAX_CALLS + 1) return tooManySteps(MAX_CALLS);
+    if (this.begun.size > this.run.mostCalls + 1) return tooManySteps(this.run.mostCalls);
     if (part?.type === 'tool') this.withCalls.add(part.messageID);
     if (part?.type === 'step-finish' && part.reason === 'unknown' && !this.withCalls.has(part.messageID))
       return cutOff();

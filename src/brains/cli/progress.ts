@@ -3,7 +3,7 @@ import { tooManySteps } from '../failure.ts';
 import { ReplyText } from '../reply-text.ts';
 import type { Call, ToolResult } from '../tools.ts';
 
-export const MAX_CALLS = 100;
+const MAX_CALLS = 100;
 /** How long a call waits for a CLI that does not mention it. */
 const MENTION_MS = 1000;
 
@@ -18,6 +18,7 @@ export class Progress {
   readonly reply = new ReplyText();
   /** As the CLI tells them. */
   readonly facts: Partial<Omit<Extract<BrainEvent, { type: 'done' }>, 'type'>> = {};
+  mostCalls = MAX_CALLS;
   private readonly reports: Report[] = [];
   private wake = () => {};
   private readonly unmentioned = new Set<() => void>();
@@ -45,7 +46,7 @@ export class Progress {
   /** The CLI says that its model has called a tool, whichever it is. */
   mention(isHubTool: boolean): void {
     this.reply.startStep();
-    if (++this.calls > MAX_CALLS) this.fail(tooManySteps(MAX_CALLS));
+    if (++this.calls > this.mostCalls) this.fail(tooManySteps(this.mostCalls));
     if (!isHubTool) return;
     this.mentions++;
     const [oldest] = this.unmentioned;
