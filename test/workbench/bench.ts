@@ -1,10 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import type { Environment } from '../../src/brains/settings.ts';
 import { messageOf } from '../../src/engine/errors.ts';
 import { type Approval, Approvals } from '../../src/workbench/approvals.ts';
 import { openWorkbench } from '../../src/workbench/open.ts';
+import { findSandbox } from '../../src/workbench/sandbox/choose.ts';
 import type { Scope, Site, WorkbenchEvent } from '../../src/workbench/workbench.ts';
 import { tempFolder, writeFiles } from '../support/temp.ts';
 
@@ -64,3 +65,16 @@ export async function benchAt(place: ReturnType<typeof newSite>, given: Partial<
 
 export const newBench = (files: Files = {}, scope: Partial<Scope> = {}, env: Environment = {}) =>
   benchAt(newSite(files, env), scope);
+
+/** The request that is, or will be, waiting for the user. */
+export const waitingAt = ({ approvals }: Site) =>
+  vi.waitUntil(() => approvals.list().find(({ state }) => state === 'waiting'), {
+    timeout: 60_000,
+    interval: 5,
+  });
+
+const found = await Promise.all(
+  ['bubblewrap', 'unshare', 'sandbox-exec'].map((name) => findSandbox({ CREWFOLD_SANDBOX: name })),
+);
+/** Those that work on this machine. */
+export const SANDBOXES = found.flatMap((sandbox) => sandbox?.name ?? []);

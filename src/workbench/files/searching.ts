@@ -3,10 +3,10 @@ import { z } from 'zod';
 import type { BrainTool } from '../../brains/brain.ts';
 import { messageOf } from '../../engine/errors.ts';
 import { MAX_TEXT_BYTES } from '../../engine/limits.ts';
+import { inTime, TooSlowError } from '../in-time.ts';
 import { entryAt } from '../paths.ts';
 import { workTool } from '../tool.ts';
 import type { Bounds } from './bounds.ts';
-import { inTime, SlowPatternError } from './in-time.ts';
 import { Listing } from './listing.ts';
 import { FolderPath } from './reading.ts';
 import { linesOf, withTextFile } from './text-file.ts';
@@ -47,7 +47,7 @@ export const searchingTools = (bounds: Bounds, signal: AbortSignal): BrainTool[]
       const isFolder = entryAt(start)?.isDirectory();
       for await (const file of isFolder ? filesBelow(bounds, start, glob, signal) : [start]) {
         await withTextFile(bounds, file, (open) => grep(open, bounds.shown(file), search)).catch((error) => {
-          if (!isFolder || signal.aborted || error instanceof SlowPatternError) throw error;
+          if (!isFolder || signal.aborted || error instanceof TooSlowError) throw error;
         });
         if (listing.isCut) break;
       }

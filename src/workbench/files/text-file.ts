@@ -40,7 +40,7 @@ export function withTextFile<T>(
 }
 
 /** The whole file, which must come out the same when it is written back. */
-export function readText(bounds: Bounds, given: string): Promise<TextFile> {
+export async function readText(bounds: Bounds, given: string): Promise<TextFile> {
   return withTextFile(bounds, bounds.locate(given), async (file, size) => {
     if (size > MAX_TEXT_BYTES)
       throw new Error(`${given} is larger than ${inMebibytes(MAX_TEXT_BYTES)}. Change it with a command.`);

@@ -1,9 +1,9 @@
 import { basename, join, relative, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import micromatch from 'micromatch';
+import { inTime } from '../in-time.ts';
 import { foldersBetween, isIn } from '../paths.ts';
 import type { Bounds } from './bounds.ts';
-import { inTime } from './in-time.ts';
 import { entriesOf } from './reading.ts';
 import { readText } from './text-file.ts';
 

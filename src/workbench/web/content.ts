@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { CrewfoldError } from '../../engine/errors.ts';
+import { inTime } from '../in-time.ts';
 
 /** After unpacking. */
 export const MOST_BYTES = 2 * 1024 * 1024;
@@ -54,18 +55,20 @@ function decoded(bytes: Buffer, hints: string[]): string {
 
 /** Links keep their full address, so that a model can follow them. */
 export async function readable(html: string, base?: URL): Promise<string> {
-  const { convert } = await import('html-to-text');
+  const { compile } = await import('html-to-text');
   const pathRewrite = (path: string) => (URL.canParse(path, base?.href) ? new URL(path, base).href : path);
   const skipped = ['img', 'svg', 'script', 'style', 'template', 'iframe'];
-  return convert(html, {
+  const toText = compile({
     wordwrap: false,
     limits: { maxDepth: 200 },
     selectors: [
       { selector: 'a', options: { pathRewrite, hideLinkHrefIfSameAsText: true } },
       ...skipped.map((selector) => ({ selector, format: 'skip' })),
       ...[1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: { uppercase: false } })),
-      ...['title', 'tr'].map((selector) => ({ selector, format: 'block' })),
+      { selector: 'tr', format: 'block', options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
       ...['td', 'th'].map((selector) => ({ selector, format: 'inlineSurround', options: { suffix: ' | ' } })),
     ],
   });
+  const text = inTime(() => toText(html), { seconds: 4, message: 'its HTML takes too long to read' });
+  return text.replace(/ \| $/gm, '');
 }
