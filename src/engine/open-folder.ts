@@ -37,6 +37,11 @@ export interface OpenOptions<C> {
     | Partial<Pick<HistoryOptions, 'device' | 'commits' | 'mirrors' | 'isRecord' | 'onError'>>;
   /** Writes nothing in the folder. */
   readOnly?: boolean;
+  /**
+   * Reads these files and folders alone, so that opening takes no longer for whatever else is there. Nothing is
+   * written, watched or remembered, and there is no history.
+   */
+  only?: readonly string[] | undefined;
   /** Folders that stay when their last file is removed. */
   keptFolders?: readonly string[];
   /** Says which saves must stay on this device, out of sync and history. By default none. */
@@ -67,12 +72,15 @@ export interface OpenFolder<C extends Record<string, Collection>> {
 /** Opens a folder as a database. Resolves once the views show everything that is in it. */
 export async function openFolder<C extends Record<string, Collection>>(
   root: string,
-  options: OpenOptions<C>,
+  given: OpenOptions<C>,
 ): Promise<OpenFolder<C>> {
-  const { collections, readOnly = false, watch = true, keptFolders, onProgress } = options;
+  const { collections, only } = given;
+  // State and followers would take the files that are not shown for deleted.
+  const options: OpenOptions<C> = only ? { collections, readOnly: true, watch: false } : given;
+  const { readOnly = false, watch = true, keptFolders, onProgress } = options;
   const outside = typeof options.state === 'string' ? options.state : options.state?.folder;
   const [blobs, replaced] = ['blobs', 'replaced'].map((name) => outside && join(outside, name));
-  const store = new DiskStore(root, { keptFolders, sweeps: !readOnly, blobs, replaced });
+  const store = new DiskStore(root, { keptFolders, sweeps: !readOnly, blobs, replaced, only });
   const { store: state, cache } = await openState(options.state);
   let history: History | undefined;
   const savesAreExact = () => Boolean(history?.gitIsWorking() || history?.pauseReason());

@@ -4,7 +4,7 @@ import { StateBatch, type StateStore } from '../state/state-store.ts';
 import { bulkIn, type Change } from './change.ts';
 import type { Ledger } from './ledger.ts';
 
-const UNFLUSHED = 'folder/unflushed/';
+export const UNFLUSHED = 'folder/unflushed/';
 const QUIET_MS = 500;
 const MAX_WAITING = 100;
 /** The moment of a boot is worked out from the clock, which drifts. */

@@ -17,7 +17,7 @@ interface Debt {
 
 const FILE = 'folder/file/';
 const BYTES = 'folder/bytes/';
-const DEBT = 'folder/debt/';
+export const DEBT = 'folder/debt/';
 
 /**
  * The folder's files as last taken in, kept in device state. A change is stored here first, with its

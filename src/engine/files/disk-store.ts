@@ -21,6 +21,7 @@ import type {
 } from './file-store.ts';
 import { KeptNames } from './kept-names.ts';
 import { LargeFiles, stillReading } from './large-files.ts';
+import { foldersAbove, nameOf, parentOf } from './paths.ts';
 import { ReplacedFiles } from './replaced-files.ts';
 import { blobRefIn, standInFor } from './stand-in.ts';
 
@@ -36,6 +37,8 @@ export interface DiskStoreOptions {
   blobs?: string;
   /** A folder outside this one, for files that have been replaced and may still be written to. */
   replaced?: string;
+  /** Listings lead to these files and folders, and to no others. */
+  only?: readonly string[] | undefined;
 }
 
 /** The disk side of the file port. Small calls are synchronous, which is several times quicker. */
@@ -52,6 +55,8 @@ export class DiskStore implements FileStore {
   private readonly tree: DiskTree;
   private readonly writes: DiskWrites;
   private readonly openedAt = Date.now();
+  /** With `only`: all that is listed in each folder on the way. */
+  private readonly shown = new Map<string, Set<string>>();
   private listed = 0;
 
   constructor(
@@ -59,6 +64,8 @@ export class DiskStore implements FileStore {
     private readonly options: DiskStoreOptions = {},
   ) {
     this.tree = new DiskTree(root);
+    for (const path of options.only?.flatMap((path) => [...foldersAbove(path), path]) ?? [])
+      this.shown.set(parentOf(path), (this.shown.get(parentOf(path)) ?? new Set()).add(nameOf(path)));
     this.blobs = options.blobs ? new DiskBlobs(options.blobs, this.tree.root) : undefined;
     this.large = this.blobs && new LargeFiles(this.tree, this.blobs);
     this.names = options.replaced ? new KeptNames(options.replaced) : undefined;
@@ -81,7 +88,8 @@ export class DiskStore implements FileStore {
     return explained('read', folder || this.tree.root, async () => {
       const entries = new Map<string, Entry>();
       const location = this.tree.locate(folder);
-      const names = this.tree.stat(folder)?.isDirectory() ? ifPresent(() => readdirSync(location)) : [];
+      const read = () => this.shown.get(folder) ?? readdirSync(location);
+      const names = this.tree.stat(folder)?.isDirectory() ? ifPresent<Iterable<string>>(read) : [];
       for (const name of names ?? []) {
         if (++this.listed % ENTRIES_BETWEEN_BREAKS === 0) await setImmediate();
         const stats = lstatIfPresent(location + sep + name);
@@ -169,7 +177,7 @@ const CLOCK_TICK_MS = 20;
 const COARSE_CLOCK_TICK_MS = 2000;
 
 /** A second write within one tick of the disk's clock would leave the same times. */
-function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
+export function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
   const tick = ctimeMs % 10 === 0 ? COARSE_CLOCK_TICK_MS : CLOCK_TICK_MS;
   return Math.abs(Date.now() - ctimeMs) < tick ? '' : [size, mtimeMs, ctimeMs, ino].join();
 }
