@@ -1,0 +1,47 @@
+import type { Agent } from '../agents/agent.ts';
+import { policyOf } from '../agents/policy.ts';
+import { unknownTools } from '../agents/tool-names.ts';
+import { mayUse, WEB_SEARCH } from '../turns/tool.ts';
+import { TOOLS } from '../turns/toolbox.ts';
+import type { Order } from './order.ts';
+
+/** What an agent's `tools` can call each of the workbench's. */
+const ALIASES: Record<string, readonly string[]> = {
+  read: ['read_file'],
+  ls: ['glob', 'list', 'list_files'],
+  find: ['glob'],
+  grep: ['search'],
+  write: [],
+  edit: ['multiedit'],
+  bash: [],
+  fetch: ['webfetch', 'web'],
+  web_search: WEB_SEARCH.aliases,
+};
+
+export interface Rights {
+  write: boolean;
+  web: boolean;
+  allows(tool: string): boolean;
+}
+
+/** What was asked for, less what the worker's definition withholds. */
+export function rightsOf(order: Order, worker: Agent | undefined): Rights {
+  const allows = (name: string) =>
+    !worker || mayUse(worker, { name, aliases: ['tasks', ...(ALIASES[name] ?? [])] });
+  const isUnattended = order.origin?.background !== undefined && (worker?.initiative ?? 1) < 2;
+  const onlyReads = isUnattended || (worker !== undefined && isReadOnly(worker));
+  return {
+    write: order.write !== false && !onlyReads && ['write', 'edit', 'bash'].some(allows),
+    web: order.web !== false && ['fetch', 'web_search'].some(allows),
+    allows,
+  };
+}
+
+/** A misspelt name in `disallowedTools` may have meant any tool. */
+function isReadOnly(worker: Agent): boolean {
+  const known = ['tasks', ...Object.entries(ALIASES).flat(2)];
+  const misspelt = unknownTools(worker.disallowedTools, TOOLS).filter(
+    (entry) => !known.includes(entry.trim().toLowerCase()),
+  );
+  return policyOf(worker) === 'read-only' || misspelt.length > 0;
+}
