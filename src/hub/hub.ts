@@ -23,6 +23,7 @@ import { Runs } from '../team/turns/runs.ts';
 import { shelveMissed } from '../team/turns/shelving.ts';
 import { Approvals } from '../workbench/approvals.ts';
 import type { Site } from '../workbench/workbench.ts';
+import { noteApprovals } from './approval-notes.ts';
 import type { Backups } from './history/backups.ts';
 import type { Mirroring } from './history/mirroring.ts';
 import type { HostLink } from './host-link.ts';
@@ -68,6 +69,7 @@ export class Hub {
   private readonly halting = new AbortController();
   private readonly chores: Promise<void>[] = [];
   private readonly closing = new AbortController();
+  private stopNoting: (() => Promise<void>) | undefined;
   private cards: CardKeeper | undefined;
   private sharing: Promise<SyncHost> | undefined;
   private backingUp: Promise<Backups> | undefined;
@@ -156,6 +158,7 @@ export class Hub {
       if (commits) await forgetReplica(state.store);
       if (commits) hub.cards = new CardKeeper(hub, hub.history, options.warn);
       await hub.cards?.catchUp();
+      if (role !== 'copy' && mode !== 'read') hub.stopNoting = noteApprovals(hub);
       if (link && tracking)
         hub.link = new (await import('./host-link.ts')).HostLink(team.shared, tracking, link);
       if (link && hub.link) secrets.sendOver(hub.link, link, hub.closed);
@@ -217,6 +220,12 @@ export class Hub {
     return this.startedTasks;
   }
 
+  /** With no hub running: answers what waits in the outbox, and all that follows from it. */
+  async finishWork(): Promise<void> {
+    await this.turns.dispatcher.idle();
+    await this.idle();
+  }
+
   /** Resolves when no turn or task is under way. Each can start the other. */
   async idle(): Promise<void> {
     for (let seen = -1; seen !== this.runs.recorded; ) {
@@ -266,6 +275,7 @@ export class Hub {
     await this.cards?.close();
     this.closing.abort();
     await Promise.all(this.chores);
+    await this.stopNoting?.();
     await this.mirroring?.idle();
     await this.link?.close();
     await (await this.sharing)?.close();

@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import { messageOf } from '../engine/errors.ts';
+import { Chains } from '../team/colleagues/chain.ts';
 import { Dispatcher } from '../team/turns/dispatcher.ts';
 import { noteInterrupted } from '../team/turns/shelving.ts';
 import type { Stage } from '../team/turns/stage.ts';
@@ -15,7 +16,17 @@ export function stageOf(hub: Hub, running: () => Dispatcher['running'] = () => n
   const { team, history, runs, brains, machines, device } = hub;
   const machine = { id: device.id, name: hostname() };
   return {
-    ...{ team, history, runs, brains, machines, machine, halted: hub.halted, told: new Map() },
+    ...{
+      team,
+      history,
+      runs,
+      brains,
+      machines,
+      machine,
+      halted: hub.halted,
+      told: new Map(),
+      chains: new Chains(),
+    },
     conceal: (text) => hub.secrets.conceal(text),
     async around() {
       const online = [machine.name];

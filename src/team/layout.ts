@@ -17,15 +17,18 @@ export const FOLDERS = [
 
 const RECORDS = ['conversations', 'outbox', 'read', 'tasks', 'runs'];
 
-const CARD = /^inbox\/[\d-]+-card-\w+\.md$/;
+/** Cards, what agents have told the user, and the posts of a channel. */
+const DELIVERED = /^(inbox\/[\d-]+-(card|result|question|warning|approval)-\w+\.md$|channels\/[^/]+\/)/;
 
 /** A record tells what happened, so no undo reverses it. */
 export const isRecord = (path: string): boolean =>
-  RECORDS.some((folder) => isWithin(folder, path)) || CARD.test(path);
+  RECORDS.some((folder) => isWithin(folder, path)) || DELIVERED.test(path);
 
 export const SHARED_NOTES = 'bots/AGENTS.md';
 
 export const conversationFolder = (id: string): string => `conversations/${id}`;
+
+export const channelFolder = (id: string): string => `channels/${id}`;
 
 export const botFolder = (bot: string): string => `bots/${bot}`;
 

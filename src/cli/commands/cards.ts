@@ -7,9 +7,18 @@ import { withLooks } from './profile-options.ts';
 
 const ID = 'from `crewfold card list`; the start of its last part is enough';
 
-function outcomeOf({ state, title, operation, subject, commit }: ResultOf<'answerCard'>): string {
+function outcomeOf({
+  state,
+  title,
+  operation,
+  subject,
+  conversation,
+  commit,
+}: ResultOf<'answerCard'>): string {
   if (state === 'answered') return 'Your answer is in the card, and the host will act on it.';
   if (state !== 'done') return `Declined: ${title}.`;
+  if (operation === 'proposals/accept')
+    return `${subject} has your yes, and answers in \`crewfold messages ${conversation}\`.`;
   const next = operation === 'bots/add' && subject ? ` Talk to it with \`crewfold chat ${subject}\`.` : '';
   return `Done: ${title}.${next}${undoHint(commit, operation, subject)}`;
 }
@@ -54,7 +63,11 @@ export function cardCommands(program: Command): void {
       const door = new Door(command);
       const changes = Object.keys(options).length > 0 ? options : undefined;
       door.show(
-        await door.post<ResultOf<'answerCard'>>('cards/answer', { id, answer: verb === yes, changes }),
+        await door.post<ResultOf<'answerCard'>>(
+          'cards/answer',
+          { id, answer: verb === yes, changes },
+          () => {},
+        ),
         outcomeOf,
       );
     });

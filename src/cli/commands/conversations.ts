@@ -8,10 +8,13 @@ type Message = ResultOf<'messages'>[number];
 export const speakerOf = ({ role, agent }: Message): string =>
   role === 'user' ? 'You' : role === 'note' ? 'Crewfold' : (agent ?? 'Agent');
 
-export function badgeOf({ at, brain, model, effort }: Message): string {
+export function badgeOf({ at, late, brain, model, effort }: Message): string {
   const time = Number.isNaN(Date.parse(at)) ? '' : new Date(at).toLocaleString('sv').slice(0, 16);
-  return [time, brain, model, effort].filter(Boolean).join(', ');
+  return [time, late && 'late', brain, model, effort].filter(Boolean).join(', ');
 }
+
+export const messagesAsText = (messages: Message[]): string =>
+  messages.map((it) => `${speakerOf(it)} (${badgeOf(it)})\n${it.text.replace(/^/gm, '  ')}`).join('\n\n');
 
 export function conversationCommands(program: Command): void {
   program
@@ -43,11 +46,7 @@ export function conversationCommands(program: Command): void {
     .option('--limit <number>', 'how many (default: 20)')
     .action(async (conversation: string, { limit }, command) => {
       const door = new Door(command);
-      door.show(await door.get<ResultOf<'messages'>>('messages', { conversation, limit }), (messages) =>
-        messages
-          .map((it) => `${speakerOf(it)} (${badgeOf(it)})\n${it.text.replace(/^/gm, '  ')}`)
-          .join('\n\n'),
-      );
+      door.show(await door.get<ResultOf<'messages'>>('messages', { conversation, limit }), messagesAsText);
     });
 
   program

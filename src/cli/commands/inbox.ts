@@ -1,12 +1,14 @@
 import type { Command } from 'commander';
+import { CrewfoldError } from '../../engine/errors.ts';
 import type { InboxResult } from '../../hub/actions/inbox.ts';
 import { Door } from '../door.ts';
+import { streamReply } from '../reply.ts';
 import { counted, table } from '../terminal.ts';
 
 type Note = InboxResult<'show'>;
 
 const ID = 'from `crewfold inbox`; its start, or that of its last part, is enough';
-const FIELDS = ['id', 'kind', 'title', 'file', 'author', 'device', 'created'] as const;
+const FIELDS = ['id', 'kind', 'title', 'file', 'author', 'device', 'source', 'created', 'late'] as const;
 const OUTCOMES: Record<InboxResult<'restore'>['status'], (path: string) => string> = {
   changed: (path) => `Restored into ${path}.`,
   added: (path) => `Restored ${path}, which had been deleted.`,
@@ -14,14 +16,22 @@ const OUTCOMES: Record<InboxResult<'restore'>['status'], (path: string) => strin
 };
 
 export function inboxCommands(program: Command): void {
-  const inbox = program.command('inbox').description('list, show, restore and dismiss notes left for you');
+  const inbox = program.command('inbox').description('read results, proposals, questions and warnings');
 
   inbox
     .command('list', { isDefault: true })
-    .description('list the notes')
-    .action(async (_options, command) => {
+    .description('list the notes, oldest first; a * marks the unread ones')
+    .option('--unread', 'only those')
+    .action(async ({ unread }, command) => {
       const door = new Door(command);
-      door.show(await door.get<Note[]>('inbox'), (notes) => table(notes.map(rowOf)) || 'The inbox is empty.');
+      const notes = (await door.get<Note[]>('inbox')).filter((note) => !unread || isUnread(note));
+      const inOrder = notes.toSorted(
+        (a, b) => Date.parse(a.created ?? '') - Date.parse(b.created ?? '') || 0,
+      );
+      door.show(
+        notes,
+        () => table(inOrder.map(rowOf)) || (unread ? 'Nothing is unread.' : 'The inbox is empty.'),
+      );
     });
 
   inbox
@@ -34,6 +44,40 @@ export function inboxCommands(program: Command): void {
         const rows = FIELDS.flatMap((field) => (note[field] ? [[field, String(note[field])]] : []));
         return `${table(rows)}\n\n${note.body}`;
       });
+    });
+
+  inbox
+    .command('mark')
+    .description('mark notes as read, on every device')
+    .argument('[id...]', 'by default all')
+    .option('--unread', 'as unread instead')
+    .action(async (ids: string[], { unread }, command) => {
+      const door = new Door(command);
+      door.show(
+        await door.post<InboxResult<'mark'>>('inbox/mark', { ids: ids.length > 0 ? ids : undefined, unread }),
+        ({ marked }) => `Marked ${counted(marked.length, 'note')} as ${unread ? 'unread' : 'read'}.`,
+      );
+    });
+
+  inbox
+    .command('reply')
+    .description('answer the agent that left a note, and mark it as read')
+    .argument('<id>', ID)
+    .argument('<text>')
+    .action(async (typed: string, text: string, _options, command) => {
+      const door = new Door(command);
+      const { id, path, title, conversation } = await door.get<Note>('inbox/show', { id: typed });
+      if (!conversation)
+        throw new CrewfoldError(
+          'failed',
+          'no-conversation',
+          `No agent left the note ${id}, so nobody waits for an answer.`,
+        );
+      await streamReply(door, 'say', {
+        agent: conversation,
+        text: `On your note "${title}" (${path}):\n\n${text}`,
+      });
+      await door.post('inbox/mark', { ids: [id] });
     });
 
   inbox
@@ -62,8 +106,9 @@ export function inboxCommands(program: Command): void {
     });
 }
 
-const rowOf = ({ id, author = '', outcome, title, file, body }: Note) => [
-  id,
-  author,
-  `${outcome ? `(${outcome}) ` : ''}${title ?? file ?? body}`,
-];
+const isUnread = ({ read, outcome }: Note) => !read && !outcome;
+
+function rowOf(note: Note): string[] {
+  const { id, author = '', late, outcome = late && 'late', title, file, body } = note;
+  return [id, isUnread(note) ? '*' : '', author, `${outcome ? `(${outcome}) ` : ''}${title ?? file ?? body}`];
+}

@@ -5,8 +5,12 @@ import { Door } from '../door.ts';
 import { counted } from '../terminal.ts';
 import { botCommands, operate, undoHint } from './bots.ts';
 import { cardCommands } from './cards.ts';
+import { channelCommands } from './channels.ts';
+import { usageCommands } from './usage.ts';
 
 export function teamCommands(program: Command): void {
+  channelCommands(program);
+  usageCommands(program);
   program.commandsGroup('Team:');
   botCommands(program);
   cardCommands(program);

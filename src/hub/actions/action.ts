@@ -95,8 +95,7 @@ async function runHere(
   call: Call,
 ): Promise<unknown> {
   const answerRest = async () => {
-    if (action.startsTurns && hub.role === 'host' && hub.options.mode === 'write')
-      await hub.turns.dispatcher.idle().then(() => hub.idle());
+    if (action.startsTurns && hub.role === 'host' && hub.options.mode === 'write') await hub.finishWork();
   };
   const result = await (async () => action.run(hub, input, call))().finally(answerRest);
   if (hub.closed.aborted) await (await call.owner.hub()).mirroring?.catchUp(call.signal);

@@ -3,6 +3,7 @@ import type { Action } from './action.ts';
 import { approvalActions } from './approvals.ts';
 import { backupActions } from './backup.ts';
 import { brainActions } from './brains.ts';
+import { channelActions } from './channels.ts';
 import { conversationActions } from './conversations.ts';
 import { answerDeletions, deletions } from './deletions.ts';
 import { listDevices, renameDevice, revokeDevice, status, takeHost, token } from './devices.ts';
@@ -17,6 +18,7 @@ import { successionActions } from './succession.ts';
 import { taskActions } from './tasks.ts';
 import { teamActions } from './team.ts';
 import { turnActions } from './turns.ts';
+import { usage } from './usage.ts';
 import { vaultActions } from './vault.ts';
 import { watchActions } from './watches.ts';
 
@@ -28,6 +30,8 @@ const named = {
   ...brainActions,
   ...teamActions,
   ...vaultActions,
+  ...channelActions,
+  usage,
   ...approvalActions,
   ...machineActions,
   ...scheduleActions,

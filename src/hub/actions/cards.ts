@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { CrewfoldError } from '../../engine/errors.ts';
+import { goAhead } from '../../team/background/propose.ts';
 import { Changes, leaveAnswer, settleCard } from '../../team/cards/answer.ts';
 import { allCards, type Card, CardState, findCard, stateOf } from '../../team/cards/card.ts';
 import { Note } from '../../team/inbox/note.ts';
@@ -60,6 +61,7 @@ const answerCard = defineAction({
     const card = shown(findCard(hub.team, result.id));
     if (card.state === 'refused')
       throw new CrewfoldError('conflict', 'card-refused', `Nothing was changed. ${card.why}`, card);
+    if (card.operation === goAhead.name && hub.options.mode === 'write') await hub.finishWork();
     return { ...card, ...result };
   },
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { dismissNotes } from '../../team/inbox/dismiss.ts';
+import { markNotes } from '../../team/inbox/mark.ts';
 import { Note } from '../../team/inbox/note.ts';
 import { findNote, noteFrom } from '../../team/inbox/note-file.ts';
 import { restoreNote } from '../../team/inbox/restore.ts';
@@ -46,7 +47,19 @@ const dismiss = defineAction({
   run: async (hub, { ids }) => ({ dismissed: await dismissNotes(hub.team, ids) }),
 });
 
-const named = { show, restore, dismiss };
+const mark = defineAction({
+  method: 'POST',
+  route: 'inbox/mark',
+  summary: 'Mark notes as read or unread, on every device.',
+  input: z.strictObject({
+    ids: z.array(NoteId).min(1, 'say which notes').optional().describe('By default all.'),
+    unread: z.boolean().default(false),
+  }),
+  output: z.object({ marked: z.array(z.string()).describe('Those that changed.') }),
+  run: async ({ team }, { ids, unread }) => ({ marked: await markNotes(team, ids, !unread) }),
+});
+
+const named = { show, restore, dismiss, mark };
 
 export const inboxActions: Action[] = Object.values(named);
 

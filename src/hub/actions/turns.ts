@@ -17,6 +17,7 @@ import {
   unanswered as unansweredHere,
   withdraw as withdrawHere,
 } from '../../team/turns/shelving.ts';
+import { whyAway } from '../../team/turns/stage.ts';
 import { post } from '../history/host-calls.ts';
 import type { Hub } from '../hub.ts';
 import { stageOf } from '../turns.ts';
@@ -126,13 +127,14 @@ const outbox = defineAction({
   summary: 'List the messages that are undelivered.',
   input: z.object({}),
   output: z.array(Envelope.extend({ id: z.string(), text: z.string(), problem: z.string().optional() })),
-  run: ({ team }) =>
-    team.views
+  run: (hub) =>
+    hub.team.views
       .collection('outbox')
       .list()
       .map((letter: Letter) => {
-        const route = routeOf(team, letter);
-        return 'why' in route ? { ...letter, problem: route.why } : letter;
+        const route = routeOf(hub.team, letter);
+        const away = route.kind === 'turn' && hub.role === 'host' ? whyAway(hub, route.agent) : undefined;
+        return { ...letter, problem: 'why' in route ? route.why : away };
       }),
 });
 

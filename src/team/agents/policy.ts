@@ -5,9 +5,6 @@ import { unknownTools } from './tool-names.ts';
 export const POLICIES = ['standard', 'ask', 'read-only'] as const;
 export type Policy = (typeof POLICIES)[number];
 
-/** Any other tool counts as one that writes, so a new one is withheld until it is named here. */
-const ONLY_READ = ['read_file', 'list_files', 'search', 'load_skill'];
-
 export function knownPolicy({ policy = 'standard' }: Agent): Policy | undefined {
   const letters = (name: string) => name.toLowerCase().replace(/[\s_-]/g, '');
   return letters(policy) === 'default'
@@ -19,5 +16,5 @@ export const policyOf = (agent: Agent): Policy => knownPolicy(agent) ?? 'read-on
 
 /** A misspelt name in `disallowedTools` may have meant any tool, so it withholds all that write. */
 export const policyAllows = (agent: Agent, tool: Tool, tools: readonly Tool[]): boolean =>
-  ONLY_READ.includes(tool.name) ||
+  tool.onlyReads ||
   (policyOf(agent) !== 'read-only' && unknownTools(agent.disallowedTools, tools).length === 0);

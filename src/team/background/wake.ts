@@ -1,5 +1,8 @@
 import type { Draft } from '../../engine/changes/change.ts';
 import { contentOf } from '../../engine/files/content.ts';
+import { findAgent } from '../agents/definitions.ts';
+import { findChannel } from '../channels/posts.ts';
+import { jobNamed, startConversation } from '../conversations/address.ts';
 import { HUB, post } from '../conversations/letter.ts';
 import type { Books } from '../turns/delivery.ts';
 
@@ -9,12 +12,15 @@ export interface Wakening {
   /** `schedules/<id>` or `watches/<id>`. */
   source: string;
   agent: string;
-  /** The agent posts its result there. */
+  /** The channel's keeper is woken in the agent's place, and posts its result there. */
   channel?: string | undefined;
   /** When it was due, in plain words, if that is well past. */
   late?: string | undefined;
   /** The text holds outside content. */
   outside?: boolean | undefined;
+  /** The exchange between agents that it goes on with, so that the loop guard counts it. */
+  chain?: string | undefined;
+  hops?: number | undefined;
   text: string;
 }
 
@@ -31,6 +37,18 @@ export async function wake({ team, runs }: Books, draft: Draft, wakening: Wakeni
   const { key, source, agent, ...rest } = wakening;
   if ((await draft.read(`outbox/${key}.md`)) || team.views.collection('outbox').get(key)) return false;
   if (await runs.find(key)) return false;
-  post(draft, { id: key, from: HUB, to: agent, background: source, ...rest });
+  const channel = rest.channel ? findChannel(team, rest.channel) : undefined;
+  const keeper = channel && findAgent(team, channel.agent)?.id;
+  // A channel is kept in a job of its own, which leaves the keeper's dialog alone.
+  const job = keeper && jobNamed(team, `${keeper}-channel-${channel.id}`, keeper);
+  if (job) startConversation(draft, job);
+  post(draft, {
+    id: key,
+    from: HUB,
+    to: job ? job.id : agent,
+    background: source,
+    ...rest,
+    channel: channel?.id,
+  });
   return true;
 }

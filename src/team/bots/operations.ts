@@ -1,4 +1,5 @@
 import { edit } from '../agents/edit.ts';
+import { addChannel, removeChannel } from '../channels/operations.ts';
 import { scheduleOperations } from '../schedules/operations.ts';
 import { give, share } from '../skills/give.ts';
 import { watchOperations } from '../watches/operations.ts';
@@ -20,6 +21,8 @@ export const OPERATIONS: readonly Operation[] = [
   remove,
   give,
   share,
+  addChannel,
+  removeChannel,
   ...scheduleOperations,
   ...watchOperations,
 ];

@@ -2,10 +2,11 @@ import { CrewfoldError } from '../../engine/errors.ts';
 import { parsed } from '../../engine/input.ts';
 import type { StateStore } from '../../engine/state/state-store.ts';
 import { Looks } from '../agents/profile.ts';
+import { goAhead } from '../background/propose.ts';
 import { add } from '../bots/add.ts';
 import { remove } from '../bots/delete.ts';
 import { Handle } from '../bots/handle.ts';
-import { asOneCommit, requireTeam, type Work } from '../bots/operation.ts';
+import { asOneCommit, type Operation, requireTeam, type Work } from '../bots/operation.ts';
 import { OPERATIONS } from '../bots/operations.ts';
 import { patch, textToChange } from '../bots/patch.ts';
 import { isSetUpChat } from '../bots/set-up-chat.ts';
@@ -34,7 +35,8 @@ export interface Books {
 }
 
 function requestIn(card: Card, changes: Answer['changes']) {
-  const operation = OPERATIONS.find(({ name }) => name === card.operation);
+  const known: Operation[] = [...OPERATIONS, goAhead];
+  const operation = known.find(({ name }) => name === card.operation);
   if (!operation)
     throw new CrewfoldError('failed', 'broken-card', `There is no operation "${card.operation}".`);
   const asked = parsed(operation.input, card.input);
@@ -143,6 +145,8 @@ async function carryOut(
 async function tell({ team, draft }: Work, card: Card, { outcome, why, subject }: Result): Promise<void> {
   const { author = '', conversation = author, operation, title, changes } = card;
   if (operation === remove.name && subject === author) return;
+  // Its yes is a message.
+  if (operation === goAhead.name && outcome === 'done') return;
   const changed = changes && outcome === 'done' ? `, with these changes: ${JSON.stringify(changes)}` : '';
   const said = `The user said ${outcome === 'declined' ? 'no' : 'yes'} to the card "${title}"${changed}.`;
   const isNew = operation === add.name && subject !== undefined;

@@ -76,25 +76,33 @@ export function request<Schema extends z.ZodObject>(
     const id = await wanted.apply({ team, draft: rehearsal, conversation: conversation.id }, input);
     const changes = await rehearsal.describe();
     if (changes === '') return 'It is like that already.';
-    if (reason)
-      return propose(
-        { team, draft },
-        turn,
-        wanted,
-        wanted.name === add.name ? { ...input, handle: id } : input,
-        { reason, changes },
-      );
+    if (reason) {
+      const body = [
+        `${agent.id} asks for this change. It needs your yes because ${reason}.`,
+        fenced(changes),
+      ];
+      const asked = wanted.name === add.name ? { ...input, handle: id } : input;
+      return leaveCard({ team, draft }, turn, wanted, asked, body);
+    }
     rehearsal.keep();
     return `Done: ${wanted.title(input)}. It holds from the next turn.`;
   });
 }
 
-async function propose(
+function fenced(diff: string): string {
+  const fence = '`'.repeat(
+    (diff.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3),
+  );
+  return `${fence}diff\n${diff}\n${fence}`;
+}
+
+/** Returns what the agent is told. */
+export async function leaveCard(
   work: Work,
   turn: TurnContext,
   operation: Operation,
   input: Input,
-  { reason, changes }: { reason: string; changes: string },
+  paragraphs: string[],
 ): Promise<string> {
   const { team, draft } = work;
   const [author, conversation, title] = [turn.agent.id, turn.conversation.id, operation.title(input)];
@@ -117,12 +125,8 @@ async function propose(
   for (const { path } of outdated) await patch(work, path, { outcome: 'replaced' });
 
   const [{ date, instant }, short] = [turn.now(), shortId(8)];
-  const fence = '`'.repeat(
-    (changes.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3),
-  );
   const body = [
-    `${author} asks for this change. It needs your yes because ${reason}.`,
-    `${fence}diff\n${changes}\n${fence}`,
+    ...paragraphs,
     `Write yes or no after \`answer:\` in this file, or run \`crewfold card yes ${short}\` or \`crewfold card no ${short}\`.\n`,
   ].join('\n\n');
   const fields = {

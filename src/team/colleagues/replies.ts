@@ -12,13 +12,14 @@ const MAX_MENTIONS = 10;
 /** Tells whoever waits for a message that it was not answered. */
 export function reportFailure(
   draft: Draft,
-  letter: Pick<Letter, 'replyTo' | 'chain' | 'hops'>,
+  letter: Pick<Letter, 'replyTo' | 'chain' | 'hops' | 'background'> & { id?: string },
   agent: string,
   why: string,
 ) {
-  const { replyTo, chain, hops = 0 } = letter;
+  const { replyTo, id = newLetterId(), chain = id, background, hops = 0 } = letter;
   const text = `${agent} could not answer your message. ${why}`;
-  if (replyTo) post(draft, { id: newLetterId(), from: HUB, ...replyTo, chain, hops: hops + 1, text });
+  if (replyTo)
+    post(draft, { id: newLetterId(), from: HUB, ...replyTo, background, chain, hops: hops + 1, text });
 }
 
 /** Passes a reply on: to a colleague that asked and has heard nothing, and to the members of a group that it mentions. */

@@ -36,6 +36,15 @@ export function addressOf(team: Team, name: string, fresh = false): Conversation
   throw new CrewfoldError('not-found', 'no-agent', message);
 }
 
+/** A job that goes on from one waking to the next. */
+export function jobNamed(team: Team, id: string, agent: string, purpose?: string): Conversation {
+  const known = conversationOf(team, id);
+  if (!known) return { id, kind: 'job', members: [agent], purpose, isNew: true };
+  return known.kind === 'job' && known.members[0] === agent
+    ? known
+    : jobNamed(team, `${id}-job`, agent, purpose);
+}
+
 export function existingConversation(team: Team, name: string): Conversation {
   const conversation = addressOf(team, name);
   if (!conversation.isNew) return conversation;

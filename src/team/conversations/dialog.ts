@@ -8,9 +8,12 @@ import { formatMessage, type Message, messagesIn } from './transcript.ts';
 const PART_BYTES = 256 * 1024;
 const TRANSCRIPT = /^(\d{4}-\d\d-\d\d)(?:\.(\d+))?\.md$/;
 
+/** A channel's posts are kept as a transcript too, and are named by their folder. */
+const folderOf = (name: string) => (name.includes('/') ? name : conversationFolder(name));
+
 /** The files of a conversation's transcript, newest first. */
 function partsOf(team: Team, conversation: string) {
-  const folder = conversationFolder(conversation);
+  const folder = folderOf(conversation);
   return team.queue
     .pathsWithin(folder)
     .flatMap((path) => {
@@ -37,8 +40,7 @@ export async function addToDialog(
 ) {
   const { date, time, instant } = momentOf(team, nextInstant());
   const speaker = { user: 'You', note: 'Crewfold' }[message.role as string] ?? message.agent ?? conversation;
-  const pathOf = (part: number) =>
-    `${conversationFolder(conversation)}/${date}${part > 1 ? `.${part}` : ''}.md`;
+  const pathOf = (part: number) => `${folderOf(conversation)}/${date}${part > 1 ? `.${part}` : ''}.md`;
   let part = partsOf(team, conversation).find((file) => file.date === date)?.part ?? 1;
   while (((await draft.read(pathOf(part)))?.bytes.length ?? 0) > PART_BYTES) part++;
   await appendLines(draft, pathOf(part), formatMessage({ ...message, at: instant }, speaker, time));

@@ -49,7 +49,10 @@ export async function forModel(
   return result;
 }
 
-function spoken({ role, agent, receipt, via, text }: Message): string {
+function spoken({ role, agent, receipt, via, source, text }: Message): string {
+  // What was seen stands in an attachment, whose own text was escaped when it was put there.
+  if (role === 'note' && source)
+    return `[Crewfold: ${asText(text).replace(/^&lt;(?=\/?attachment)/gm, '<')}]`;
   if (role === 'note') return `[Crewfold: ${asText(text)}]`;
   if (role !== 'user')
     return tagged(

@@ -9,3 +9,9 @@ export const retryId = (id: string): string => `${id}--again`;
 
 /** The message that a copy or a retry was made from. */
 export const originalOf = (id: string): string => id.replace(/(--\d\d)?(--again)*$/, '');
+
+/** `<name>@<occasion>`: a schedule or a watch has fired. */
+export const isFiring = (id: string): boolean => id.includes('@') && originalOf(id) === id;
+
+/** `<task>#<round>`: a task has ended. */
+export const isReport = (id: string): boolean => id.includes('#');

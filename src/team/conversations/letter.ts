@@ -33,6 +33,7 @@ export const Envelope = z
     background: z.string().optional().describe('The schedule or watch that set it off, with no user there.'),
     channel: z.string().optional().describe('The channel that its result is for.'),
     late: z.string().optional().describe('When it was due, if it is late.'),
+    task: z.string().optional().describe('The task whose end it reports.'),
     chain: z.string().optional().describe('The message that set off this exchange between agents.'),
     hops: z.int().min(0).optional().describe('How many turns lie between that message and this one.'),
   })

@@ -17,6 +17,9 @@ const Marker = z.object({
   attachments: z.array(z.string()).optional(),
   receipt: z.boolean().optional(),
   via: z.string().optional(),
+  /** The schedule, watch or task that this note is from. */
+  source: z.string().optional(),
+  late: z.string().optional(),
   /** It holds outside content, or words written just after reading some. */
   outside: z.boolean().optional(),
   /** The user saw it as it came. */

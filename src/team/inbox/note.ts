@@ -15,6 +15,11 @@ export const Note = z
       .string()
       .optional()
       .describe('The whole other version, in `inbox/<id>/`, if the body has no diff.'),
+    read: z.boolean().optional().describe('Whether you have marked it as read, on any device.'),
+    source: z.string().optional().describe('The schedule, watch or task that it comes from.'),
+    late: z.string().optional().describe('When it was due, if it came late.'),
+    outside: z.boolean().optional().describe('Its author had read outside content.'),
+    request: z.string().optional().describe('The id for `crewfold approve`.'),
     answer: z.boolean().optional().describe('Your answer to a card.'),
     changes: z
       .record(z.string(), z.unknown())
@@ -28,7 +33,7 @@ export const Note = z
     operation: z.string().optional().describe('What a card asks for, such as `bots/add`.'),
     input: z.record(z.string(), z.unknown()).optional().describe("That operation's input."),
     basis: z.string().optional().describe('A hash of what the card counts on to be unchanged.'),
-    conversation: z.string().optional().describe('Where the card was made.'),
+    conversation: z.string().optional().describe('Where it was written, and where an answer goes.'),
   })
   .describe('Something that the user should see. The body is the message.');
 
@@ -36,7 +41,21 @@ export const inbox = defineCollection({
   glob: 'inbox/*.md',
   schema: Note,
   search: { title: 2, file: 2, body: 1 },
-  lenient: ['kind', 'title', 'file', 'author', 'created', 'device', 'kept', 'copy', 'answer'],
+  lenient: [
+    'kind',
+    'title',
+    'file',
+    'author',
+    'created',
+    'device',
+    'kept',
+    'copy',
+    'answer',
+    'read',
+    'source',
+    'late',
+    'request',
+  ],
 });
 
 export type Note = ItemOf<typeof inbox>;

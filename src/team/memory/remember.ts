@@ -6,6 +6,7 @@ import { DEFAULT_GROUP } from './fact.ts';
 
 export const remember = defineTool({
   name: 'remember',
+  isHarmless: true,
   aliases: ['memory', 'write'],
   description:
     "Save one fact in the team's memory, as a sentence that makes sense by itself. Never a secret.",

@@ -9,6 +9,7 @@ const LISTED_FILES = 100;
 
 export const loadSkill = defineTool({
   name: 'load_skill',
+  onlyReads: true,
   // It gives nothing that reading the folder would not, and subagent files name skills without the tool for them.
   aliases: ['skill', 'skills', 'read', 'read_file'],
   description: "Load one of your skills' instructions, or a file that lies beside them.",

@@ -4,6 +4,7 @@ import { contentOf } from '../../engine/files/content.ts';
 import { forwardMentions } from '../colleagues/replies.ts';
 import { type Conversation, startConversation } from '../conversations/address.ts';
 import { addToDialog } from '../conversations/dialog.ts';
+import { isFiring } from '../conversations/ids.ts';
 import { HUB, type Letter, post } from '../conversations/letter.ts';
 import type { Message } from '../conversations/transcript.ts';
 import type { Team } from '../team.ts';
@@ -23,26 +24,17 @@ export interface Delivery {
 
 export const hashOfText = (text: string): string => contentOf(text.trim()).hash.slice(0, 10);
 
-export function messageFrom({
-  id,
-  from,
-  text,
-  attachments,
-  receipt,
-  via,
-  outside,
-}: Letter): Omit<Message, 'at'> {
+export function messageFrom(letter: Letter): Omit<Message, 'at'> {
+  const { id, from, attachments, receipt, via, outside, background, late, task } = letter;
   const role = from === 'user' ? 'user' : from === HUB ? 'note' : 'colleague';
-  const agent = role === 'colleague' ? from : undefined;
+  const fired = role === 'note' && isFiring(id) ? background : undefined;
   return {
-    role,
-    id,
-    agent,
-    attachments,
-    receipt,
-    via,
+    ...{ role, id, agent: role === 'colleague' ? from : undefined, attachments, receipt, via },
+    ...{ source: task ? `tasks/${task}` : fired, late },
     outside: outside || attachments?.length ? true : undefined,
-    text,
+    text: fired
+      ? `From ${fired}${late ? `, late: ${late.replace(/\.$/, '')}` : ''}.\n\n${letter.text}`
+      : letter.text,
   };
 }
 
@@ -103,6 +95,8 @@ export async function deliver(
     conversation: conversation.id,
     hash,
     replyTo: letter.replyTo,
+    background: letter.background,
+    channel: letter.channel,
   });
   if (letter.shown) return [];
   await addToDialog(team, draft, conversation.id, { ...messageFrom(current), turn: run.turn });

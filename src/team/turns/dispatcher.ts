@@ -1,7 +1,6 @@
 import type { Change, Draft, Follower } from '../../engine/changes/change.ts';
 import { CrewfoldError, codeOf, messageOf } from '../../engine/errors.ts';
 import type { StateBatch } from '../../engine/state/state-store.ts';
-import { Chains } from '../colleagues/chain.ts';
 import { reportFailure } from '../colleagues/replies.ts';
 import type { Conversation } from '../conversations/address.ts';
 import { originalOf } from '../conversations/ids.ts';
@@ -9,8 +8,8 @@ import { inTurn, type Letter, outbox } from '../conversations/letter.ts';
 import { Audience } from './audience.ts';
 import { type Delivery, spread, stillWaiting, withdrawn } from './delivery.ts';
 import { copiesFor, routeOf, whyOver } from './routing.ts';
-import { shelve, stopLoop, withdraw } from './shelving.ts';
-import type { Stage } from './stage.ts';
+import { noteWaiting, shelve, stopLoop, withdraw } from './shelving.ts';
+import { type Stage, whyAway } from './stage.ts';
 import { sumUp } from './sum-up.ts';
 import { Turn } from './turn.ts';
 
@@ -27,7 +26,8 @@ export class Dispatcher implements Follower {
   /** Messages that could not be taken up, as on a full disk. They wait for `retry`. */
   private readonly stuck = new Set<string>();
   private readonly gone: string[] = [];
-  private readonly chains = new Chains();
+  /** Messages whose dialog has been told that they wait for a machine. */
+  private readonly held = new Set<string>();
   private retry: ReturnType<typeof setTimeout> | undefined;
   private due: Promise<void> | undefined;
 
@@ -37,7 +37,9 @@ export class Dispatcher implements Follower {
   ) {
     stage.team.queue.addFollower(this);
     stage.history.onResume(() => this.wake());
+    const unsubscribe = stage.machines.subscribe(() => this.wake());
     stage.halted.addEventListener('abort', () => {
+      unsubscribe();
       clearTimeout(this.retry);
       for (const turn of this.running) turn.stop('The hub was stopped.');
     });
@@ -59,7 +61,13 @@ export class Dispatcher implements Follower {
     const isBehind = this.letters().some(
       ({ from, to }) => from === 'user' && to === delivery.conversation.id,
     );
-    if (isBehind || this.stage.halted.aborted || !this.isFree(agent, delivery.conversation)) return false;
+    if (
+      isBehind ||
+      this.stage.halted.aborted ||
+      whyAway(this.stage, agent) ||
+      !this.isFree(agent, delivery.conversation)
+    )
+      return false;
     this.start(delivery, agent);
     return true;
   }
@@ -133,11 +141,28 @@ export class Dispatcher implements Follower {
       const tell = (draft: Draft) => reportFailure(draft, letter, letter.to, route.why);
       this.track(letter.id, shelve(stage, delivery, 'stopped', route.why, tell));
       this.audience.answer(letter.id, Promise.reject(new CrewfoldError('conflict', 'archived', route.why)));
-    } else if (this.isFree(route.agent, route.conversation)) {
-      const verdict = this.chains.admit(letter);
+    } else if (!this.isHeld(delivery, route.agent) && this.isFree(route.agent, route.conversation)) {
+      this.held.delete(letter.id);
+      const verdict = stage.chains.admit(letter);
       if (verdict === 'run') this.start(delivery, route.agent);
       else this.track(letter.id, stopLoop(stage, delivery, verdict === 'stop'));
     }
+  }
+
+  /** While none of the agent's machines is online, the message stays in the outbox. */
+  private isHeld(delivery: Delivery, agent: string): boolean {
+    const { id } = delivery.letter;
+    const why = whyAway(this.stage, agent);
+    if (!why) return false;
+    const noted = this.held.has(id) ? Promise.resolve() : noteWaiting(this.stage, delivery, why);
+    if (!this.held.has(id)) this.track(id, noted);
+    this.held.add(id);
+    if (this.audience.has(id))
+      this.audience.answer(
+        id,
+        noted.then(() => Promise.reject(stillWaiting(id, why))),
+      );
+    return true;
   }
 
   private isFree(agent: string, { id, kind }: Conversation): boolean {
@@ -146,8 +171,9 @@ export class Dispatcher implements Follower {
     return this.running.size < MAX_TURNS && ![...this.running].some(isInTheWay);
   }
 
-  private steersTo({ conversation }: Turn): Delivery[] {
-    if (conversation.kind === 'group') return [];
+  /** A background run has other tools and another audience, so the user's message gets a turn of its own. */
+  private steersTo({ conversation, first }: Turn): Delivery[] {
+    if (conversation.kind === 'group' || first.letter.background) return [];
     return this.letters().flatMap((letter) => {
       const route = letter.from === 'user' && routeOf(this.stage.team, letter);
       const isHere = route && route.kind === 'turn' && route.conversation.id === conversation.id;

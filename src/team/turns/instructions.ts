@@ -3,7 +3,9 @@ import { CrewfoldError } from '../../engine/errors.ts';
 import { textOf } from '../../engine/files/content.ts';
 import type { Agent } from '../agents/agent.ts';
 import { allAgents } from '../agents/definitions.ts';
+import { conductOf } from '../background/initiative.ts';
 import { mainBot, standingOf } from '../bots/roster.ts';
+import { channelsKept } from '../channels/tools.ts';
 import { botFolder, botIndex, SHARED_NOTES } from '../layout.ts';
 import { ownSkillsOf, skillsOf } from '../skills/holders.ts';
 import type { Place } from './tool.ts';
@@ -51,6 +53,8 @@ export async function instructionsFor(
     await notes(draft, SHARED_NOTES, bases),
     isBot && (await notes(draft, botIndex(agent.id), bases)),
     conversation.purpose,
+    ...channels(place, has.has('post_to_channel')),
+    place.cause && conductOf(agent, place.cause),
   ];
   return sections.filter(Boolean).join('\n\n');
 }
@@ -73,6 +77,17 @@ function colleagues({ team, agent }: Place): string[] {
     ),
     listing('Agents that you can start fresh for one job', 'agents/', others('agent')),
   ];
+}
+
+function channels(place: Place, posts: boolean): string[] {
+  const kept = channelsKept(place);
+  const here = kept.find(({ id }) => id === place.cause?.channel);
+  if (here)
+    return [
+      `You keep the channel ${here.id}. Do not repeat your earlier posts. Its topic:\n${here.body.trim()}`,
+    ];
+  const entries = kept.map(({ id, title, body }) => entry({ id, name: title, description: body }));
+  return posts ? [listing('The channels that you keep', 'channels/', entries)] : [];
 }
 
 function entry(

@@ -1,4 +1,6 @@
 import type { Draft } from '../../engine/changes/change.ts';
+import { isQuiet } from '../background/initiative.ts';
+import { tellUser } from '../background/tell-user.ts';
 import { passOn, reportFailure } from '../colleagues/replies.ts';
 import { conversationOf } from '../conversations/address.ts';
 import { addToDialog, lastMessages } from '../conversations/dialog.ts';
@@ -39,11 +41,14 @@ export async function recordOutcome(
     if (!recent.some(({ id }) => id === cause.id)) await add(messageFrom(cause));
   }
   for (const text of outcome.notes) await add({ role: 'note', text });
-  if (reply.text) await add({ role: 'agent', agent, ...reply });
+  const read = reply.read || (cause.background && isQuiet(reply.text)) || undefined;
+  if (reply.text) await add({ role: 'agent', agent, ...reply, read });
   const whose = conversation.kind === 'group' ? `The turn of ${agent}` : 'This turn';
   if (failure) await add({ role: 'note', text: `${whose} did not finish. ${failure}` });
   if (failure) reportFailure(draft, cause, agent, failure);
   else passOn(draft, context, reply.text);
+  if (exists) await tellUser(draft, context, reply.text, failure);
+  const { inputTokens, outputTokens } = reply;
   for (const key of outcome.keys)
     await runs.record(draft, {
       key,
@@ -51,5 +56,6 @@ export async function recordOutcome(
       agent,
       conversation: conversation.id,
       state: failure ? 'failed' : 'done',
+      ...(key === cause.id && { inputTokens, outputTokens }),
     });
 }

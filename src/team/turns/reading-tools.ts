@@ -13,10 +13,11 @@ const EXCERPT_CHARACTERS = 240;
 /** Models often write `./a`, `a/` or `.`. */
 export const tidyPath = (path: string): string => path.replace(/^(\.(\/|$))+/, '').replace(/(?<=.)\/$/, '');
 
-/** An attachment, or a transcript or a waiting message with something that came from outside. */
+/** An attachment, what a task has left, or a record with something that came from outside. */
 const isOutside = (path: string, text: string) =>
   isAttachment(path) ||
-  (/^(conversations|outbox)\//.test(path) && /"outside":true|^outside: true/m.test(text));
+  /^tasks\/[^/]+\/(result|events)/.test(path) ||
+  (/^(conversations|outbox|inbox|channels)\//.test(path) && /"outside":true|^outside: true/m.test(text));
 
 export const readFile = defineTool({
   name: 'read_file',

@@ -23,6 +23,7 @@ export const Run = z.object({
   /** Set on a round of this task, which is no message and has a retry of its own. */
   task: z.string().optional(),
   background: z.string().optional(),
+  channel: z.string().optional(),
   inputTokens: z.number().optional(),
   outputTokens: z.number().optional(),
   at: z.string().optional(),
@@ -69,11 +70,25 @@ export class Runs {
     return [...found.values()];
   }
 
-  private async files(days?: number): Promise<Map<string, Run>[]> {
+  /** What each day's files, from `first` on, say of each key. */
+  async since(first: string): Promise<(Run & { date: string })[]> {
+    const paths = this.paths('runs').filter((path) => dateOf(path) >= first);
+    await this.read(paths);
+    const dated = (path: string) =>
+      [...(this.parsed.get(path)?.runs.values() ?? [])].map((run) => ({ ...run, date: dateOf(path) }));
+    return paths.flatMap(dated);
+  }
+
+  private paths(folder: string): string[] {
+    return this.team.queue.pathsWithin(folder).sort((a, b) => (dateOf(a) < dateOf(b) ? -1 : 1));
+  }
+
+  private files(days?: number): Promise<Map<string, Run>[]> {
+    return this.read(days ? this.paths(`runs/${this.device}`).slice(-days) : this.paths('runs'));
+  }
+
+  private async read(paths: string[]): Promise<Map<string, Run>[]> {
     const { queue } = this.team;
-    const all = queue.pathsWithin(days ? `runs/${this.device}` : 'runs');
-    const dateOf = (path: string) => path.slice(path.lastIndexOf('/'));
-    const paths = all.sort((a, b) => (dateOf(a) < dateOf(b) ? -1 : 1)).slice(days ? -days : 0);
     const stale = paths.filter((path) => this.parsed.get(path)?.hash !== queue.files.get(path)?.hash);
     for (const [index, content] of (await queue.contents(stale)).entries()) {
       if (content)
@@ -82,6 +97,8 @@ export class Runs {
     return paths.flatMap((path) => this.parsed.get(path)?.runs ?? []);
   }
 }
+
+const dateOf = (path: string) => path.slice(path.lastIndexOf('/') + 1).slice(0, 10);
 
 const joined = (earlier: Run | undefined, later: Run): Run => ({
   ...earlier,

@@ -3,8 +3,8 @@ import { CrewfoldError } from '../../engine/errors.ts';
 import { MAX_CHAIN_TURNS, MAX_HOPS } from '../colleagues/chain.ts';
 import { reportFailure } from '../colleagues/replies.ts';
 import { conversationOf } from '../conversations/address.ts';
-import { addToDialog, readBack } from '../conversations/dialog.ts';
-import { originalOf, retryId } from '../conversations/ids.ts';
+import { addToDialog, lastMessages, readBack } from '../conversations/dialog.ts';
+import { isReport, originalOf, retryId } from '../conversations/ids.ts';
 import { HUB, type Letter, newLetterId } from '../conversations/letter.ts';
 import type { Message } from '../conversations/transcript.ts';
 import { leaveNote } from '../inbox/leave-note.ts';
@@ -14,6 +14,7 @@ import type { Run, Runs } from './runs.ts';
 
 /** No summary takes the place of so few messages. */
 const STILL_SHOWN = 10;
+const LOOKED_BACK = 100;
 const BY_HUB = { author: { name: HUB } };
 const again = (key: string) => `\`crewfold retry ${key}\` delivers it.`;
 
@@ -34,6 +35,17 @@ export function shelve(
       text: `${why} ${again(letter.id)}`,
     });
     also?.(draft);
+  });
+}
+
+/** Says in the dialog why a message stays in the outbox, once. */
+export function noteWaiting({ team }: Books, { letter, conversation }: Delivery, why: string): Promise<void> {
+  return team.queue.change(BY_HUB, async (draft) => {
+    const text = `${why} Message ${letter.id} is kept, and is answered when that changes.`;
+    if (conversation.isNew) return;
+    const recent = await lastMessages(team, conversation.id, LOOKED_BACK);
+    if (!recent.some((it) => it.text === text))
+      await addToDialog(team, draft, conversation.id, { role: 'note', text });
   });
 }
 
@@ -69,6 +81,10 @@ export function noteInterrupted({ team, runs }: Books, isRunning: (turn?: string
       if (conversationOf(team, conversation) && !noted.has(turn))
         await addToDialog(team, draft, conversation, { role: 'note', turn, text });
       noted.add(turn);
+      if (run.background || isReport(key)) {
+        const title = `The turn of ${agent} for ${run.background ?? key} was interrupted`;
+        leaveNote(draft, { kind: 'warning', title, source: run.background, conversation }, text);
+      }
       reportFailure(draft, run, agent, 'The hub went down during its turn.');
     }
   });
@@ -104,7 +120,7 @@ async function runsNow(runs: Runs, running: string[] | undefined): Promise<Run[]
 /** A new message that asks for an unanswered one to be taken up. `ref` is its key or its turn. */
 export async function retryOf({ team, runs }: Books, ref: string, running: string[]): Promise<Letter> {
   const run = (await runsNow(runs, running)).find(({ key, turn }) => ref === key || ref === turn);
-  const { conversation: to, agent: member, replyTo } = run ?? {};
+  const { conversation: to, agent: member, replyTo, background, channel } = run ?? {};
   if (!run || !to || !UNFINISHED.includes(run.state)) {
     const message = run
       ? `${ref} is ${run.state}, so there is nothing to retry.`
@@ -133,7 +149,7 @@ export async function retryOf({ team, runs }: Books, ref: string, running: strin
     : `below, from ${asked.agent ?? asked.role}`;
   const text = `The user asks for an answer to the message ${which}. Check what was already done, and do not do it twice.${isNear ? '' : `\n\n${asked.text}`}`;
   const id = run.key.length < 180 ? retryId(run.key) : newLetterId();
-  return { id, from: HUB, to, member, replyTo, outside: asked.outside, text };
+  return { id, from: HUB, to, member, replyTo, background, channel, outside: asked.outside, text };
 }
 
 /** A key that has been retried stands in the list no longer; its retry does, if that failed too. */

@@ -1,6 +1,8 @@
 import type { Brains } from '../../brains/brains.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
 import type { History } from '../../engine/history/history.ts';
+import { findAgent } from '../agents/definitions.ts';
+import type { Chains } from '../colleagues/chain.ts';
 import type { Machines } from '../machines/machines.ts';
 import type { Team } from '../team.ts';
 import type { Runs } from './runs.ts';
@@ -14,6 +16,7 @@ export interface Stage {
   runs: Runs;
   brains: Brains;
   machines: Machines;
+  chains: Chains;
   conceal: Conceal;
   /** The hub is stopping. */
   halted: AbortSignal;
@@ -24,6 +27,14 @@ export interface Stage {
 }
 
 export const toldKey = (agent: string, conversation: string): string => `${agent}/${conversation}`;
+
+export function whyAway(
+  { team, machines }: Pick<Stage, 'team' | 'machines'>,
+  id: string,
+): string | undefined {
+  const agent = findAgent(team, id);
+  return agent && machines.whyAway(agent);
+}
 
 /** While git has other files in the folder, what a turn wrote would land among those. */
 export function checkNotPaused({ history }: Stage): void {

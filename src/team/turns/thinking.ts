@@ -19,9 +19,14 @@ export const Thinking = z
     dialog: Way.optional().describe('In its dialog, group chats and jobs.'),
     tasks: Way.optional().describe('In tasks.'),
     channels: Way.optional().describe('In channels.'),
-    schedules: Way.optional().describe('In turns that a schedule starts.'),
+    schedules: Way.optional().describe('In turns that a schedule or a watch starts.'),
   })
   .describe('How it thinks in each kind of work, over `brains`, `model` and `effort`.');
+
+export const purposeOf = (cause: {
+  background?: string | undefined;
+  channel?: string | undefined;
+}): Purpose => (cause.channel ? 'channels' : cause.background ? 'schedules' : 'dialog');
 
 interface Thinker {
   brains?: string[] | undefined;

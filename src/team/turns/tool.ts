@@ -11,6 +11,7 @@ export interface Place {
   readonly team: Team;
   readonly agent: Agent;
   readonly conversation: Conversation;
+  readonly cause?: Letter;
 }
 
 /** What a tool knows of its turn. The hub sets the author; an agent cannot. */
@@ -19,7 +20,7 @@ export interface TurnContext extends Place {
   readonly bases: TurnBases;
   /** The message that started the turn. */
   readonly cause: Letter;
-  /** The colleagues that the turn has written to. */
+  /** The colleagues that the turn has written to, and its other addressees. */
   readonly wroteTo: Set<string>;
   /** Whether outside content is among what the model has been shown, in this turn or the dialog before it. */
   hasReadOutside(): boolean;
@@ -38,6 +39,10 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   readonly input: Input;
   /** It changes nothing, so it runs again when a brain that has taken over repeats a call. */
   readonly onlyReads?: boolean;
+  /** It only notifies, remembers, posts or proposes, so a background run has it at any initiative. */
+  readonly isHarmless?: boolean;
+  /** An agent has it whatever its `tools` say. */
+  readonly isInnate?: boolean;
   /** By default it is offered to every agent whose `tools` allow it. */
   isFor?(place: Place): boolean;
   /** What it returns, or the message that it throws, goes to the model. */

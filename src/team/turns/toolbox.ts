@@ -1,8 +1,12 @@
 import type { BrainTool } from '../../brains/brain.ts';
 import { messageOf } from '../../engine/errors.ts';
 import { policyAllows } from '../agents/policy.ts';
+import { isHeldBack } from '../background/initiative.ts';
+import { propose } from '../background/propose.ts';
 import { teamTools } from '../bots/tools.ts';
+import { channelTools } from '../channels/tools.ts';
 import { askColleague } from '../colleagues/ask-colleague.ts';
+import { notify } from '../inbox/notify.ts';
 import { remember } from '../memory/remember.ts';
 import { scheduleTools } from '../schedules/tools.ts';
 import { watchTools } from '../watches/tools.ts';
@@ -16,6 +20,9 @@ export const TOOLS: readonly Tool[] = [
   remember,
   askColleague,
   ...teamTools,
+  notify,
+  propose,
+  ...channelTools,
   ...scheduleTools,
   ...watchTools,
 ];
@@ -26,7 +33,10 @@ export type Conceal = (text: string) => Promise<string>;
 export const toolsFor = (place: Place): Tool[] =>
   TOOLS.filter(
     (tool) =>
-      mayUse(place.agent, tool) && policyAllows(place.agent, tool, TOOLS) && (tool.isFor?.(place) ?? true),
+      (tool.isInnate || mayUse(place.agent, tool)) &&
+      policyAllows(place.agent, tool, TOOLS) &&
+      (tool.onlyReads || tool.isHarmless || !isHeldBack(place.agent, place.cause)) &&
+      (tool.isFor?.(place) ?? true),
   );
 
 /** No secret passes through them, in either direction. `check` can refuse each call. */

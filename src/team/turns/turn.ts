@@ -4,6 +4,7 @@ import { CrewfoldError, messageOf } from '../../engine/errors.ts';
 import type { Agent } from '../agents/agent.ts';
 import { definitionOf } from '../agents/definitions.ts';
 import { faultsIn } from '../agents/faults.ts';
+import { refuseIfSpent } from '../background/budget.ts';
 import { forModel } from '../conversations/for-model.ts';
 import type { Message } from '../conversations/transcript.ts';
 import { COMFORTABLE, fitting } from '../conversations/window.ts';
@@ -15,7 +16,7 @@ import { type Delivery, deliver, messageFrom } from './delivery.ts';
 import { recordOutcome } from './outcome.ts';
 import { concealed, promptFor } from './prompt.ts';
 import { checkNotPaused, resumed, type Stage, toldKey } from './stage.ts';
-import { thinkingOf } from './thinking.ts';
+import { purposeOf, thinkingOf } from './thinking.ts';
 import { Thought } from './thought.ts';
 import { mayUse, type TurnContext, WEB_SEARCH } from './tool.ts';
 import { boundTools, concealedIn, TOOLS } from './toolbox.ts';
@@ -94,8 +95,10 @@ export class Turn implements Steering {
   async run(): Promise<TurnResult> {
     const { team } = this.stage;
     const agent = await definitionOf(team, this.agent);
-    const refusal = await team.queue.change({ author: this.author }, (draft) =>
-      this.claim(draft, this.first),
+    const refusal = await team.queue.change(
+      { author: this.author },
+      async (draft) =>
+        (await refuseIfSpent(this.stage, draft, agent, this.first.letter)) ?? this.claim(draft, this.first),
     );
     if (refusal) throw refusal;
     await this.commit();
@@ -147,14 +150,12 @@ export class Turn implements Steering {
     const { team, machines, conceal, machine, told } = this.stage;
     const { agent, cause } = context;
     for (const fault of faultsIn(team, agent, TOOLS)) this.warn(fault);
-    const away = machines.whyAway(agent);
-    if (away) throw new CrewfoldError('unavailable', 'wrong-machine', away);
     const key = toldKey(agent.id, this.conversation.id);
     const sources = { machine: machine.name, around: await this.stage.around(), told: told.get(key) ?? [] };
     const prompt = await promptFor(context, { ...sources, conceal, bases: this.bases, text: cause.text });
     if (this.conversation.kind !== 'job') told.set(key, prompt.told);
     [this.window, this.outsideBefore, this.isThinking] = [prompt.window, prompt.outside, true];
-    const { wanted, wish } = thinkingOf(agent, 'dialog', cause.from === 'user' ? cause.text : '');
+    const { wanted, wish } = thinkingOf(agent, purposeOf(cause), cause.from === 'user' ? cause.text : '');
     const events = machines.think(agent, wanted, {
       ...wish,
       instructions: prompt.instructions,

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { composeMarkdown } from '../../engine/documents/patch.ts';
+import { CrewfoldError } from '../../engine/errors.ts';
+import { definitionOf, findAgent } from '../agents/definitions.ts';
+import { AgentId, defineOperation } from '../bots/operation.ts';
+import { removeFolder } from '../bots/patch.ts';
+import { channelFolder } from '../layout.ts';
+import { shortId, slugOf } from '../names.ts';
+import { existingChannel, findChannel } from './posts.ts';
+
+export const addChannel = defineOperation({
+  name: 'channels/add',
+  summary: 'Start a feed that an agent keeps on a topic.',
+  isRoutine: true,
+  input: z.strictObject({
+    agent: AgentId,
+    title: z.string().trim().min(1, 'give it a title').max(200),
+    topic: z
+      .string()
+      .trim()
+      .min(1, 'say what it is about')
+      .max(20_000)
+      .describe('What belongs in it, and how.'),
+  }),
+  title: ({ title }) => `Add the channel ${title}`,
+  clearance: (team, asker, { agent }) => (findAgent(team, agent)?.id === asker.id ? 'self' : 'main'),
+  async apply({ team, draft }, { title, topic, ...input }) {
+    const { id: agent } = await definitionOf(team, input.agent, draft);
+    const id = slugOf(title) || `channel-${shortId(6)}`;
+    if (findChannel(team, id) || (await draft.read(`${channelFolder(id)}.md`)))
+      throw new CrewfoldError(
+        'conflict',
+        'name-taken',
+        `There is a channel ${id} already. Choose another title.`,
+      );
+    draft.write(`${channelFolder(id)}.md`, composeMarkdown({ agent, title }, `${topic}\n`));
+    return id;
+  },
+});
+
+export const removeChannel = defineOperation({
+  name: 'channels/remove',
+  summary: 'Remove a channel with its posts, and the schedules and watches that fill it.',
+  input: z.strictObject({ channel: z.string().trim().min(1) }),
+  title: ({ channel }) => `Remove the channel ${channel}`,
+  clearance: () => 'card',
+  async apply(work, input) {
+    const { team, draft } = work;
+    const { id, path } = existingChannel(team, input.channel);
+    draft.remove(path);
+    removeFolder(work, channelFolder(id));
+    for (const kind of ['schedules', 'watches'] as const)
+      for (const it of team.views.collection(kind).list())
+        if ('channel' in it && it.channel && findChannel(team, it.channel)?.id === id) draft.remove(it.path);
+    return id;
+  },
+});
