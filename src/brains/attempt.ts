@@ -2,6 +2,7 @@ import { codeOf } from '../engine/errors.ts';
 import type { Brain, BrainEvent, BrainRequest, Wish } from './brain.ts';
 import type { BrainsOptions } from './brains.ts';
 import { type Choice, choiceOf, withoutImages } from './choice.ts';
+import type { Candidate } from './choose.ts';
 import type { HandOver } from './hand-over.ts';
 import { type BrainSettings, isApiKind } from './settings.ts';
 
@@ -16,12 +17,12 @@ export function briefed(instructions: string, brain: string, { model, effort }: 
  * or an image, so a request that is refused before anything has happened is made again without that.
  */
 export async function* attempt(
-  settings: BrainSettings,
+  { settings, lent }: Candidate,
   options: BrainsOptions,
   wish: Wish,
   handOver: HandOver,
 ): AsyncGenerator<BrainEvent> {
-  const brain = await create(settings, options);
+  const brain = lent ?? (await createBrain(settings, options));
   const plain = choiceOf(settings, { exactModel: wish.exactModel });
   let choice = choiceOf(settings, wish);
   let blind = false;
@@ -53,7 +54,7 @@ export async function* attempt(
 }
 
 /** The libraries are slow to load, and most commands never think. */
-async function create(settings: BrainSettings, options: BrainsOptions): Promise<Brain> {
+export async function createBrain(settings: BrainSettings, options: BrainsOptions): Promise<Brain> {
   return isApiKind(settings.kind)
     ? (await import('./api/api-brain.ts')).createApiBrain(settings, options.env, options.secret)
     : (await import('./cli/cli-brain.ts')).createCliBrain(settings, options);

@@ -1,10 +1,12 @@
 import { CrewfoldError } from '../engine/errors.ts';
-import { attempt, briefed } from './attempt.ts';
-import type { BrainEvent, BrainRequest, Wish } from './brain.ts';
+import { attempt, briefed, createBrain } from './attempt.ts';
+import type { Brain, BrainEvent, BrainRequest, Wish } from './brain.ts';
 import { choiceOf } from './choice.ts';
-import { type Candidate, candidatesOf, lineUp, noBrain } from './choose.ts';
+import { type Candidate, candidatesOf, noBrain, noLentBrain } from './choose.ts';
 import type { Inspection } from './cli/inspect.ts';
 import { causeOf, HandOver, NOT_READY } from './hand-over.ts';
+import { alone, HERE, type Lenders, partsOf } from './lenders.ts';
+import { lineUp } from './line-up.ts';
 import { Rests } from './rests.ts';
 import { type BrainSettings, type Environment, isApiKind } from './settings.ts';
 
@@ -36,7 +38,10 @@ export interface Preview {
 /** Another brain would not help: the user stopped it, or the model was looping or said no. */
 const FINAL = ['brain-aborted', 'brain-too-many-steps', 'brain-declined'];
 
-/** This device's brains. `wanted` is an agent's ordered list; without one, every installed CLI and then `api:*`. */
+/**
+ * This device's brains, and those that `lenders` adds. `wanted` is an agent's ordered list; without one, every
+ * installed CLI and then `api:*`.
+ */
 export class Brains {
   private readonly rests: Rests;
 
@@ -45,16 +50,21 @@ export class Brains {
   }
 
   /** Runs one turn on the first brain that is ready, then on the next if it fails. Keeps the promises of `Brain.think`. */
-  async *think(wanted: string[] | undefined, request: BrainRequest): AsyncIterable<RelayEvent> {
-    const { ready, notes, wishFor, none } = this.plan(wanted, request);
+  async *think(
+    wanted: string[] | undefined,
+    request: BrainRequest,
+    lenders = alone,
+  ): AsyncIterable<RelayEvent> {
+    const { ready, notes, wishFor, none } = this.plan(wanted, request, lenders);
     if (ready.length === 0) throw none([]);
     for (const message of notes) yield { type: 'warning', message };
     const handOver = new HandOver(request);
     const failures: CrewfoldError[] = [];
-    for (const [at, settings] of ready.entries()) {
+    for (const [at, candidate] of ready.entries()) {
+      const { settings } = candidate;
       yield { type: 'brain', name: settings.name };
       try {
-        for await (const event of attempt(settings, this.options, wishFor(settings), handOver)) {
+        for await (const event of attempt(candidate, this.options, wishFor(settings), handOver)) {
           if (event.type === 'done') this.rests.end(settings);
           const text = event.type === 'text' && handOver.text(event.text);
           if (event.type !== 'text') yield event;
@@ -76,11 +86,15 @@ export class Brains {
   }
 
   /** Who would answer, and how. No model is called. Rejects as `think` does if no brain is ready. */
-  async preview(wanted: string[] | undefined, request: Wish & { instructions: string }): Promise<Preview> {
-    const { ready, wishFor, none } = this.plan(wanted, request);
+  async preview(
+    wanted: string[] | undefined,
+    request: Wish & { instructions: string },
+    lenders = alone,
+  ): Promise<Preview> {
+    const { ready, wishFor, none } = this.plan(wanted, request, lenders);
     const failures: CrewfoldError[] = [];
-    for (const settings of ready) {
-      const { problem, model } = await this.inspect(settings);
+    for (const { settings, lent } of ready) {
+      const { problem, model } = await (lent?.inspect() ?? this.inspect(settings));
       if (problem) {
         failures.push(problem);
         continue;
@@ -104,9 +118,18 @@ export class Brains {
     return (await import('./cli/inspect.ts')).inspectCli(settings, this.options);
   }
 
-  private plan(wanted: string[] | undefined, { model, exactModel, effort, depth }: Wish) {
-    const known = this.list();
-    const line = lineUp(wanted, known);
+  /** One brain by itself, with no second try and no hand-over. */
+  create(settings: BrainSettings): Promise<Brain> {
+    return createBrain(settings, this.options);
+  }
+
+  private plan(wanted: string[] | undefined, { model, exactModel, effort, depth }: Wish, lenders: Lenders) {
+    const known = candidatesOf(this.options);
+    const whyResting = this.rests.causes();
+    const withRest = (each: Candidate) => ({ ...each, resting: whyResting(each.settings) });
+    const line = lineUp(wanted, known, lenders).map((entry) =>
+      typeof entry === 'string' ? entry : withRest(entry),
+    );
     const usable = line.filter((entry) => typeof entry !== 'string').filter(({ problem }) => !problem);
     const awake = usable.filter(({ resting }) => !resting);
     const ready = [...new Set([...awake, ...usable])];
@@ -120,17 +143,19 @@ export class Brains {
     });
     const [first] = line;
     return {
-      ready: ready.map(({ settings }) => settings),
+      ready,
       notes,
       wishFor: (settings: BrainSettings): Wish => {
         const isFirst = typeof first === 'object' && first.settings === settings;
         return { model, effort, depth, exactModel: isFirst ? exactModel : undefined };
       },
-      none: (failures: CrewfoldError[]) =>
-        noBrain(
-          [...line.flatMap(reasonOf), ...failures.map(({ message }) => message)],
-          known.filter((each) => !line.includes(each)),
-        ),
+      none(failures: CrewfoldError[]) {
+        const reasons = [...line.flatMap(reasonOf), ...failures.map(({ message }) => message)];
+        const machines = [undefined, ...(wanted ?? []).map((entry) => partsOf(entry).machine)];
+        if (!machines.some((machine) => lenders(machine).includes(HERE))) return noLentBrain(reasons);
+        const tried = line.map((entry) => typeof entry === 'object' && entry.settings);
+        return noBrain(reasons, known.filter(({ settings }) => !tried.includes(settings)).map(withRest));
+      },
     };
   }
 }

@@ -1,9 +1,9 @@
-import { hostname } from 'node:os';
 import { CrewfoldError } from '../engine/errors.ts';
 import type { BrainsOptions } from './brains.ts';
 import { CLIS, commandOf } from './cli/programs.ts';
 import { connectionOf } from './connection.ts';
 import { BrainFailure } from './failure.ts';
+import { type LentBrain, same } from './lenders.ts';
 import { type BrainSettings, CLI_KINDS, isApiKind, urlProblem } from './settings.ts';
 import { VENDORS } from './vendors.ts';
 
@@ -22,6 +22,8 @@ export interface Candidate {
   absent: boolean;
   /** Why it is not ready, as far as can be told without running it. */
   problem: BrainFailure | undefined;
+  /** Set if it thinks on another machine. */
+  lent?: LentBrain;
 }
 
 /** CLIs before APIs, and in each the added ones first. An added brain hides a found one of its name. */
@@ -45,26 +47,6 @@ export function candidatesOf({ configured, env, secret }: Sources): Candidate[] 
       return { settings: shown, absent: !added.includes(settings) && !isThere, problem };
     })
     .sort((a, b) => Number(isApiKind(a.settings.kind)) - Number(isApiKind(b.settings.kind)));
-}
-
-/** An agent's list as brains, each once, and as a sentence for each entry that names none here. */
-export function lineUp<T extends Candidate>(wanted: string[] | undefined, known: T[]): (T | string)[] {
-  return [...new Set((wanted ?? ['*']).flatMap((entry) => named(entry.trim(), known)))];
-}
-
-function named<T extends Candidate>(entry: string, known: T[]): (T | string)[] {
-  const [, api, name = '', machine = 'local'] = /^(api:\s*)?(.*?)(?:\s*@\s*(.+))?$/is.exec(entry) ?? [];
-  const here = ['local', hostname(), hostname().split('.')[0] ?? ''];
-  if (!here.some((each) => same(each, machine))) {
-    return [`The brain "${entry}" is not here: turns run on ${hostname()}, with the brains of that machine.`];
-  }
-  // An ACP agent is added as an API is, and can be named like one.
-  const pool = known.filter(({ settings }) => !api || isApiKind(settings.kind) || settings.kind === 'acp');
-  if (name === '*') return pool.filter(({ absent }) => !absent);
-  const match =
-    pool.find(({ settings }) => settings.name === name) ??
-    pool.find(({ settings }) => same(settings.name, name));
-  return [match ?? `The brain "${entry}" is unknown on this device. See \`crewfold brain list\`.`];
 }
 
 export function noBrain(
@@ -91,4 +73,8 @@ export function noBrain(
   return new CrewfoldError('unavailable', 'no-brain', lines.join('\n'));
 }
 
-const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
+/** For a list that never looks at this device, where advice on adding a brain would mislead. */
+export function noLentBrain(reasons: string[]): CrewfoldError {
+  const advice = 'No brain is ready for this agent. `crewfold machine list` shows what each machine offers.';
+  return new CrewfoldError('unavailable', 'no-brain', [...reasons, advice].join('\n'));
+}

@@ -19,6 +19,9 @@ const CAUSES: Record<string, string> = {
   'brain-cut-off': 'was cut off.',
   'brain-empty-reply': 'gave an empty reply.',
   'brain-output-limit': "reached its model's output limit.",
+  'machine-offline': 'was cut off, as its machine went offline.',
+  'machine-busy': 'is on a machine that has too much to do.',
+  'not-offered': 'is no longer offered by its machine.',
 };
 
 /** Failures that show a brain was not ready after all. Their messages never vary. */

@@ -27,11 +27,17 @@ const Reach = z.object({
 });
 export type Reach = z.infer<typeof Reach>;
 
+/** The names of brains, and folders with their links resolved. */
+const Offer = z.object({ brains: z.array(z.string()), folders: z.array(z.string()) });
+export type Offer = z.infer<typeof Offer>;
+
 const Replica = z.object({
   id: z.string(),
   name: z.string(),
   tokenHash: z.string(),
   lastSeen: z.number().optional(),
+  /** As last heard, to show while it is offline. */
+  offered: Offer.optional(),
 });
 
 const DeviceData = z.looseObject({
@@ -49,6 +55,8 @@ const DeviceData = z.looseObject({
   token: z.string().optional(),
   brains: z.array(BrainSettings).default([]),
   approvals: z.array(Approval).default([]),
+  /** What this device's user lets that one host use. */
+  offer: Offer.extend({ host: z.string() }).optional(),
   replicas: z.array(Replica).default([]),
   invitations: z.array(z.object({ codeHash: z.string(), expires: z.number() })).default([]),
 });

@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { type ClientOptions, WebSocket } from 'ws';
+import type { WebSocket } from 'ws';
 import type { ChangeQueue } from '../engine/changes/change.ts';
 import type { Diagnostic } from '../engine/diagnostic.ts';
 import { CrewfoldError, codeOf } from '../engine/errors.ts';
@@ -9,11 +9,9 @@ import { SyncReplica } from '../engine/sync/replica/sync-replica.ts';
 import type { Tracking } from '../engine/sync/replica/tracking.ts';
 import type { Endpoint } from './api-client.ts';
 import { retryDelay } from './back-off.ts';
+import { dial } from './dial.ts';
 import { disconnected, refused, unreachable } from './link-problems.ts';
-import { secureConnection } from './secure-connection.ts';
-import { feed, linkOver, PROTOCOL_HEADER } from './socket.ts';
-
-const HANDSHAKE_MS = 10_000;
+import { feed, linkOver } from './socket.ts';
 
 /** A replica's connection to its host, made again whenever it is lost. */
 export class HostLink {
@@ -80,15 +78,7 @@ export class HostLink {
   connect(): void {
     if (this.socket || this.stopped) return;
     clearTimeout(this.timer);
-    const closed = new AbortController();
-    const secure = this.host.origin.startsWith('https:') && secureConnection(this.host, closed.signal);
-    const socket = new WebSocket(`${this.host.origin.replace(/^http/, 'ws')}/api/sync`, {
-      headers: { authorization: `Bearer ${this.host.token}`, [PROTOCOL_HEADER]: String(PROTOCOL) },
-      maxPayload: MAX_MESSAGE_BYTES,
-      handshakeTimeout: HANDSHAKE_MS,
-      perMessageDeflate: false,
-      ...(secure && { createConnection: secure as unknown as ClientOptions['createConnection'] }),
-    });
+    const socket = dial(this.host, { route: 'sync', protocol: PROTOCOL, maxPayload: MAX_MESSAGE_BYTES });
     this.socket = socket;
     let problem: string | undefined;
     socket.on('error', (error) => {
@@ -109,7 +99,6 @@ export class HostLink {
       feed(socket, this.session, { messagesPerBeat: Number.POSITIVE_INFINITY });
     });
     socket.on('close', (_code, reason) => {
-      closed.abort();
       void this.lost(reason.length > 0 ? disconnected(this.host, String(reason)) : problem);
     });
   }

@@ -30,7 +30,9 @@ export class Upgrades {
     }
     const accept = isRoom
       ? import('./room-socket.ts').then((it) => it.acceptRoom)
-      : import('./sync-socket.ts').then((it) => it.acceptSync);
+      : request.url === '/api/machines/link'
+        ? import('./machine-socket.ts').then((it) => it.acceptMachine)
+        : import('./sync-socket.ts').then((it) => it.acceptSync);
     accept.then((open) => open(this.owner, caller, request, socket, head)).catch(() => socket.destroy());
   };
 
