@@ -16,6 +16,10 @@ export interface Request extends Omit<ApiRequest, 'emit' | 'signal'> {
   /** Work that has events may take long, so other commands are answered meanwhile. */
   emit?: (event: ActionEvent) => void;
   claim?: Claim;
+  /** With no hub, a process of its own opens the folder, so that this command need not stay for others' work. */
+  apart?: boolean;
+  /** Once it is aborted, a request that has not been sent never is. */
+  unless?: AbortSignal;
 }
 
 /** A command's way to its folder: through the running hub if there is one, and otherwise by opening it. */
@@ -39,6 +43,7 @@ export class Door {
 
   async call<T>(request: Request): Promise<T> {
     const { result } = await whenFree(async () => {
+      if (request.unless?.aborted) throw new CrewfoldError('failed', 'stopped', 'Stopped.');
       const advert = readAdvert(this.location);
       try {
         if (advert) return { result: await callApi<T>(advert, request) };
@@ -52,8 +57,10 @@ export class Door {
         ];
         if (!harmless.includes(codeOf(error) ?? '')) throw error;
       }
-      const { performHere } = await import('./own.ts');
-      return (await performHere(this.location, request)) as { result: T } | undefined;
+      const perform = request.apart
+        ? (await import('./apart.ts')).performApart
+        : (await import('./own.ts')).performHere;
+      return (await perform(this.location, request)) as { result: T } | undefined;
     });
     return result;
   }

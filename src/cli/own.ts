@@ -6,6 +6,7 @@ import { remoteAddress } from '../device/reach.ts';
 import { CrewfoldError } from '../engine/errors.ts';
 import { actions } from '../hub/actions/actions.ts';
 import type { HubOptions } from '../hub/hub.ts';
+import { type Needs, needsOf } from '../hub/needs.ts';
 import { Owner } from '../hub/owner.ts';
 import type { ListenOptions } from '../server/listen.ts';
 import { collections } from '../team/collections.ts';
@@ -14,10 +15,10 @@ import { counted, print, progress, tell } from './terminal.ts';
 
 const LOCK_CHECK_MS = 1000;
 
-function open(location: Location, mode: HubOptions['mode'], claim?: Request['claim'], warn = tell) {
+function open(options: Omit<HubOptions, 'env'>, needs?: Needs) {
   const onProgress = (read: number, files: number) =>
     progress(`Reading the folder: ${counted(files - read, 'file')} left`);
-  return Owner.open({ location, mode, claim, env: process.env, onProgress, warn });
+  return Owner.open({ ...options, env: process.env, onProgress }, needs);
 }
 
 /** The first signal ends things in order; a second one, at once, which loses nothing either. */
@@ -25,10 +26,14 @@ function stopOnSignal(stop: () => void): void {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, stop);
 }
 
-/** Opens the folder for one request. Resolves to `undefined` while another process has it. */
+/**
+ * Opens the folder for one request. Resolves to `undefined` while another process has it. `follow` sees the
+ * answer as soon as there is one, whereas the folder stays open for whatever else was asked meanwhile.
+ */
 export async function performHere(
   location: Location,
   request: Request,
+  follow?: (answer: Promise<unknown>, owner: Owner) => void,
 ): Promise<{ result: unknown } | undefined> {
   const { method, route, input = {}, emit, claim } = request;
   const action = actions.find((action) => action.method === method && action.route === route);
@@ -38,16 +43,19 @@ export async function performHere(
   }
   // A command is over soon, so collecting garbage less often costs it no memory for long.
   setFlagsFromString('--semi-space-growth-factor=16');
-  const owner = await open(location, method === 'GET' && !claim ? 'read' : 'write', claim);
+  const mode = method === 'GET' && !claim ? 'read' : 'write';
+  const owner = await open({ location, mode, claim, warn: tell }, needsOf(action, input));
   if (!owner) return undefined;
   stopOnSignal(() => owner.stop());
   let stopListening: (() => Promise<void>) | undefined;
   try {
     if (emit) stopListening = await (await import('../server/listen.ts')).listen(owner);
     const call = { caller: { kind: 'owner' }, signal: owner.signal, emit, fresh: true } as const;
-    return { result: await owner.perform(action, input, call) };
+    const answer = owner.perform(action, input, call);
+    follow?.(answer, owner);
+    return { result: await answer };
   } finally {
-    const settled = emit ? owner.hub().then(({ team }) => team.queue.settle()) : Promise.resolve();
+    const settled = emit ? owner.idle() : Promise.resolve();
     await settled.finally(() => owner.close()).finally(stopListening);
   }
 }
@@ -59,7 +67,7 @@ export async function startHub(location: Location, options: ListenOptions, warn 
   const stopped = new AbortController();
   const server = import('../server/listen.ts');
   const owner = await whenFree(async () => {
-    const owner = await open(location, 'serve', 'init', warn);
+    const owner = await open({ location, mode: 'serve', claim: 'init', warn });
     const running = owner ? undefined : readAdvert(location);
     if (!running?.serving) return owner;
     const message = `A hub is already running on ${location.root}, at ${running.origin} (process ${running.pid}).`;

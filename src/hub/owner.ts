@@ -12,6 +12,7 @@ import { MemoryState } from '../engine/state/memory-state.ts';
 import type { StateStore } from '../engine/state/state-store.ts';
 import { type Action, type Call, perform } from './actions/action.ts';
 import { Hub, type HubOptions } from './hub.ts';
+import type { Needs } from './needs.ts';
 import type { Claim } from './role.ts';
 
 /** The one process that has a folder open. It holds the lock, and keeps it when the folder's role changes. */
@@ -34,14 +35,15 @@ export class Owner {
     this.current = this.openHub(options.claim);
   }
 
-  /** Resolves to `undefined` while another process owns the folder. */
-  static async open(options: HubOptions): Promise<Owner | undefined> {
+  /** Resolves to `undefined` while another process owns the folder. With `needs`, it can answer only that call. */
+  static async open(options: HubOptions, needs?: Needs): Promise<Owner | undefined> {
     const store = await openState(options);
     if (!store) return undefined;
     try {
       // What a killed owner left may name a process id that is in use again.
       removeAdvert(options.location, true);
-      const owner = new Owner(options, new Device(options.location), store);
+      const only = await needs?.(options.location.root, { store, cache: cacheOf(options) });
+      const owner = new Owner({ ...options, only }, new Device(options.location), store);
       await owner.hub();
       return owner;
     } catch (error) {
@@ -100,6 +102,20 @@ export class Owner {
     });
   }
 
+  get callsUnderWay(): number {
+    return this.calls.size;
+  }
+
+  /** Resolves when no call, turn or task is under way, and every save is taken in. */
+  async idle(): Promise<void> {
+    do {
+      await Promise.allSettled(this.calls);
+      const hub = await this.current;
+      await hub.idle();
+      await hub.team.queue.settle();
+    } while (this.calls.size > 0);
+  }
+
   /** Ends running turns early. What they did so far is kept. */
   stop(): void {
     this.stopping.abort();
@@ -118,13 +134,14 @@ export class Owner {
   }
 
   private openHub(claim: Claim | undefined): Promise<Hub> {
-    const cache = diskCache(join(this.options.location.state, 'cache'));
     return Hub.open({ ...this.options, claim, stopping: this.signal }, this.device, {
       store: this.store,
-      cache,
+      cache: cacheOf(this.options),
     });
   }
 }
+
+const cacheOf = ({ location }: HubOptions) => diskCache(join(location.state, 'cache'));
 
 async function openState({ location, mode }: HubOptions): Promise<StateStore | undefined> {
   try {
