@@ -90,9 +90,9 @@ async function record({ team, runs }: Desk, draft: Draft, round: Round, outcome:
   if (!exists) draft.batch.delete(ORDERS + id);
   if (!exists) return false;
 
-  const again = state === 'interrupted' ? ` \`crewfold task retry ${id}\` runs it again.` : '';
-  const note = failure && `[The task did not finish. ${failure.message}${again}]`;
-  const text = [outcome.text, note].filter(Boolean).join('\n\n');
+  const text = [failure && `[The task did not finish. ${failure.message}]`, outcome.text]
+    .filter(Boolean)
+    .join('\n\n');
   if (outcome.text || !(await draft.read(resultPath(id)))) draft.write(resultPath(id), asFile(text));
   await forceStatus(team, draft, id, {
     ...{ state, exit_code, round: order.round, ended: new Date().toISOString(), waiting: undefined },

@@ -2,6 +2,7 @@ import type { Draft } from '../../engine/changes/change.ts';
 import { patchFields } from '../../engine/documents/patch.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
 import { textOf } from '../../engine/files/content.ts';
+import type { Machine } from '../machines/machines.ts';
 import { shortId } from '../names.ts';
 import type { Team } from '../team.ts';
 import type { Status } from './task.ts';
@@ -15,6 +16,11 @@ export const resultPath = (id: string, round?: number): string =>
   `tasks/${id}/result${round ? `-${round}` : ''}.md`;
 
 export type StatusFields = { [Key in keyof Status]?: Status[Key] | undefined };
+
+export const placeOf = ({ id, name, host }: Pick<Machine, 'id' | 'name' | 'host'>): StatusFields => ({
+  machine: name,
+  device: host ? undefined : id,
+});
 
 export const asFile = (text: string): string =>
   `${text.replaceAll('\0', '\ufffd').toWellFormed().trimEnd()}\n`;

@@ -2,6 +2,7 @@ import { findAgent } from '../agents/definitions.ts';
 import { settingsOf } from '../settings/lists.ts';
 import { type Desk, isPaused } from './desk.ts';
 import { sessionKey } from './order.ts';
+import { thinkingFor } from './rights.ts';
 import type { Round } from './round.ts';
 
 const DEFAULT_AT_ONCE = 4;
@@ -63,6 +64,6 @@ export class Gate {
 
   whyAway({ ticket: { order } }: Round): string | undefined {
     const worker = order.agent === undefined ? undefined : findAgent(this.desk.team, order.agent);
-    return worker && this.desk.machines.whyAway(worker, order.machine);
+    return this.desk.machines.whyAway(worker, order.machine, thinkingFor(order, worker, '').wanted ?? ['*']);
   }
 }

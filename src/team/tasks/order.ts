@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Origin } from '../delegation/report.ts';
+import type { Origin } from '../delegation/origin.ts';
 import type { Task } from './task.ts';
 
 const DAY_SECONDS = 86_400;
@@ -88,11 +88,23 @@ export const runKey = (id: string, round: number): string => `task:${id}#${round
 
 /** For a task that another device started. It has none of the rights that only a user gives. */
 export function orderIn(task: Task): Order {
-  const { title, session, owner, agent, machine, write, web, call, origin, outside, round = 1 } = task;
+  const {
+    title,
+    session,
+    owner,
+    agent,
+    device: machine,
+    write,
+    web,
+    call,
+    origin,
+    outside,
+    round = 1,
+  } = task;
   const dir = task.scratch ? '' : (task.dir ?? '');
   return { dir, title, session, owner, agent, machine, write, web, call, origin, outside, round };
 }
 
-export function sessionKey({ session, owner, call, machine, dir }: Order): string | undefined {
-  return session && JSON.stringify([session, owner || null, Boolean(call), machine, dir]);
+export function sessionKey({ session, owner, call, dir }: Order): string | undefined {
+  return session && JSON.stringify([session, owner || null, Boolean(call), dir]);
 }

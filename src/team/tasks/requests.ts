@@ -3,12 +3,13 @@ import type { Author, Draft } from '../../engine/changes/change.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
 import { definitionOf, errorIn, findAgent } from '../agents/definitions.ts';
 import { standingOf } from '../bots/roster.ts';
-import type { Origin } from '../delegation/report.ts';
+import type { Origin } from '../delegation/origin.ts';
+import { machineOfBrain } from '../machines/machines.ts';
 import type { Team } from '../team.ts';
 import { firstWords } from './briefing.ts';
 import type { Desk } from './desk.ts';
 import { appendEvents } from './events.ts';
-import { asFile, patchStatus, promptPath, resultPath, textIn, writeStatus } from './files.ts';
+import { asFile, patchStatus, placeOf, promptPath, resultPath, textIn, writeStatus } from './files.ts';
 import { ORDERS, type Order, orderIn, sessionKey, type TaskRequest, TICKETS, type Ticket } from './order.ts';
 import { ownerNamed } from './shelf.ts';
 import { newTaskId, type Status } from './task.ts';
@@ -50,11 +51,15 @@ export async function firstRound(
   // An owner whose file cannot be read may have been stricter than no agent at all.
   const isAgent = owner && (findAgent(team, owner)?.id === owner || errorIn(team, owner));
   const name = asked.agent ?? (isAgent ? owner : undefined);
+  const worker = name === undefined ? undefined : await definitionOf(team, name, draft);
+  const named = asked.machine ?? machineOfBrain(asked.brain);
+  const place = named === undefined ? undefined : desk.machines.find(worker, named);
   const order: Order = {
     ...asked,
     ...{ round: 1, owner, origin: asker.origin, outside: asker.outside },
     ...(asker.isLocalUser ? { isApproved: true } : USERS_ALONE),
-    agent: name && (await definitionOf(team, name, draft)).id,
+    agent: worker?.id,
+    machine: place?.id,
     title: asked.title ? await conceal(asked.title) : firstWords(prompt, TITLE_CHARACTERS),
   };
   order.dir = checked(desk, order);
@@ -63,21 +68,18 @@ export async function firstRound(
 
   const now = new Date();
   const id = newTaskId(now);
-  const {
-    title,
-    agent,
-    session = null,
-    call,
-    dir,
-    machine,
-    write = true,
-    web = true,
-    origin,
-    outside,
-  } = order;
+  const { title, agent, session = null, call, dir, write = true, web = true, origin, outside } = order;
   writeStatus(draft, id, {
     ...{ state: 'queued', title, owner: owner ?? null, agent, session, call },
-    ...{ dir, scratch: dir ? undefined : true, machine, write, web, round: 1, exit_code: null },
+    ...{
+      dir,
+      scratch: dir ? undefined : true,
+      ...(place && placeOf(place)),
+      write,
+      web,
+      round: 1,
+      exit_code: null,
+    },
     ...{ acknowledged: Boolean(call), outside: outside || undefined, created: now.toISOString(), origin },
   });
   draft.batch.put(ORDERS + id, order);
@@ -123,11 +125,13 @@ export async function nextRound(
 }
 
 /** Returns the working folder. One on another machine is checked there. */
-function checked({ team, workingFolder }: Desk, order: Order): string {
+function checked({ team, machines, workingFolder }: Desk, order: Order): string {
   const asleep = whyAsleep(team, order);
   if (asleep) throw new CrewfoldError('conflict', 'archived', asleep);
   const { dir, machine, agent } = order;
-  if (!dir || machine || (agent && findAgent(team, agent)?.machines?.length)) return dir;
+  const worker = agent === undefined ? undefined : findAgent(team, agent);
+  const isOnHost = machine ? machines.find(worker, machine).host : !worker?.machines?.length;
+  if (!dir || !isOnHost) return dir;
   if (isAbsolute(dir)) return workingFolder(dir);
   throw new CrewfoldError(
     'usage',

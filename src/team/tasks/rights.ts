@@ -1,6 +1,8 @@
 import type { Agent } from '../agents/agent.ts';
 import { policyOf } from '../agents/policy.ts';
 import { unknownTools } from '../agents/tool-names.ts';
+import { isHeldBack } from '../background/initiative.ts';
+import { thinkingOf } from '../turns/thinking.ts';
 import { mayUse, WEB_SEARCH } from '../turns/tool.ts';
 import { TOOLS } from '../turns/toolbox.ts';
 import type { Order } from './order.ts';
@@ -28,13 +30,21 @@ export interface Rights {
 export function rightsOf(order: Order, worker: Agent | undefined): Rights {
   const allows = (name: string) =>
     !worker || mayUse(worker, { name, aliases: ['tasks', ...(ALIASES[name] ?? [])] });
-  const isUnattended = order.origin?.background !== undefined && (worker?.initiative ?? 1) < 2;
+  const isUnattended = worker ? isHeldBack(worker, order.origin) : order.origin?.background !== undefined;
   const onlyReads = isUnattended || (worker !== undefined && isReadOnly(worker));
   return {
     write: order.write !== false && !onlyReads && ['write', 'edit', 'bash'].some(allows),
     web: order.web !== false && ['fetch', 'web_search'].some(allows),
     allows,
   };
+}
+
+/** The worker's way of thinking in tasks, unless the order says otherwise. */
+export function thinkingFor({ brain, model, effort }: Order, worker: Agent | undefined, prompt: string) {
+  const { wanted, wish } = thinkingOf(worker ?? {}, 'tasks', prompt);
+  // The worker's exact model is for its own first brain.
+  const exactModel = model ?? (brain && brain !== wanted?.[0] ? undefined : wish.exactModel);
+  return { wanted: brain ? [brain] : wanted, wish: { ...wish, exactModel, effort: effort ?? wish.effort } };
 }
 
 /** A misspelt name in `disallowedTools` may have meant any tool. */

@@ -44,7 +44,11 @@ export class Round {
 
   /** The first reason counts. */
   stop(code: Stop, message: string): void {
-    this.stopping.abort(new CrewfoldError('failed', code, message));
+    this.fail(new CrewfoldError('failed', code, message));
+  }
+
+  fail(reason: unknown): void {
+    this.stopping.abort(reason);
   }
 
   /** With no reason, it goes on. */

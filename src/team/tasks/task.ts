@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { defineCollection, type ItemOf } from '../../engine/views/collection.ts';
 import { DateText } from '../../engine/views/dates.ts';
+import { Origin } from '../delegation/origin.ts';
 import { shortId } from '../names.ts';
 
 const text = (meaning: string) => z.string().optional().describe(meaning);
@@ -12,7 +13,8 @@ const details = {
   call: flag('It was asked for in the foreground, so nobody is told when it ends.'),
   dir: text('Its working folder.'),
   scratch: flag('The hub made that folder.'),
-  machine: text('The machine that was asked for.'),
+  machine: text('The name of the machine that has that folder.'),
+  device: text("That machine's id, if it is not the host."),
   write: flag('Whether it was allowed to change files and run commands.'),
   web: flag('Whether it was allowed to fetch pages and search.'),
   brain: text('The brain that ran it.'),
@@ -26,15 +28,7 @@ const details = {
   outside: flag('It has read outside content.'),
   started: DateText.optional().describe('When its latest round began.'),
   ended: DateText.optional().describe('When that round ended.'),
-  origin: z
-    .object({
-      conversation: z.string().describe('The conversation that a bot started it from.'),
-      background: text('The schedule or watch that had woken that bot.'),
-      chain: text('The message that set off that exchange between agents.'),
-      hops: z.int().min(0).optional().describe('How many turns lay between that message and the task.'),
-    })
-    .optional()
-    .describe('Where a bot started it.'),
+  origin: Origin.optional().describe('Where a bot started it.'),
 };
 
 export const Task = z

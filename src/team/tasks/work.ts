@@ -3,15 +3,15 @@ import { codeOf, messageOf } from '../../engine/errors.ts';
 import type { Workbench, WorkbenchEvent } from '../../workbench/workbench.ts';
 import type { Agent } from '../agents/agent.ts';
 import { definitionOf } from '../agents/definitions.ts';
-import { thinkingOf } from '../turns/thinking.ts';
+import type { PlacedWorkbench } from '../machines/machines.ts';
 import { concealedIn } from '../turns/toolbox.ts';
 import { instructionsOf, skillTools } from './briefing.ts';
 import { Countdown } from './countdown.ts';
 import type { Desk } from './desk.ts';
-import { forceStatus, taskFolder } from './files.ts';
+import { forceStatus, placeOf, taskFolder } from './files.ts';
 import type { Gate } from './gate.ts';
-import { DEFAULT_TIMEOUT_SECONDS, type Outcome, runKey, TICKETS } from './order.ts';
-import { type Rights, rightsOf } from './rights.ts';
+import { DEFAULT_TIMEOUT_SECONDS, ORDERS, type Order, type Outcome, runKey, TICKETS } from './order.ts';
+import { type Rights, rightsOf, thinkingFor } from './rights.ts';
 import type { Round } from './round.ts';
 import { earlierRounds } from './session.ts';
 
@@ -70,13 +70,18 @@ export class Work {
       },
       { signal: round.signal, emit: (event) => this.hear(event) },
     );
+    const { lost } = workbench;
+    const giveUp = () => round.fail(lost.reason);
+    lost.addEventListener('abort', giveUp);
     try {
+      lost.throwIfAborted();
       // A yes for the folder can take days, and its place was given to another meanwhile.
       await gate.enter(round);
       await this.claim(workbench, rights);
       this.countdown?.run();
       await this.think(worker, workbench, rights);
     } finally {
+      lost.removeEventListener('abort', giveUp);
       this.countdown?.hold();
       await workbench.close().catch((error) => round.journal.add('warning', messageOf(error)));
     }
@@ -85,15 +90,15 @@ export class Work {
 
   private hear(event: WorkbenchEvent): void {
     const { round, gate, countdown } = this;
-    if (event.type === 'outside') return round.thought.add(event);
+    if (event.type === 'outside') return void round.thought.add(event);
     round.standStill(event.type === 'waiting' ? event.message : undefined);
     if (!round.ticket.isClaimed) gate.leave(round);
     else if (event.type === 'waiting') countdown?.hold();
     else countdown?.run();
   }
 
-  private async claim({ folder }: Workbench, { write, web }: Rights): Promise<void> {
-    const { team, runs } = this.desk;
+  private async claim({ folder, machine }: PlacedWorkbench, { write, web }: Rights): Promise<void> {
+    const { team, runs, state } = this.desk;
     const { round } = this;
     const { id, order } = round.ticket;
     await team.queue.change({ author: round.journal.author }, async (draft) => {
@@ -101,7 +106,14 @@ export class Work {
         round.stop('cancelled', 'Its folder was deleted.');
       round.signal.throwIfAborted();
       const [dir, started] = [order.dir || folder, new Date().toISOString()];
-      await forceStatus(team, draft, id, { state: 'running', dir, write, web, started, waiting: undefined });
+      await forceStatus(team, draft, id, {
+        ...{ state: 'running', dir, ...placeOf(machine), write, web, started, waiting: undefined },
+      });
+      // Its files are on that machine, so later rounds go there too.
+      draft.batch.put(ORDERS + id, {
+        ...((await state.get<Order>(ORDERS + id)) ?? order),
+        machine: machine.id,
+      });
       await runs.record(draft, {
         key: runKey(id, order.round),
         state: 'claimed',
@@ -120,16 +132,14 @@ export class Work {
     const { order, prompt } = ticket;
     const earlier = await earlierRounds(desk, ticket);
     if (earlier.outside || order.outside) thought.add({ type: 'outside' });
-    const { wanted, wish } = thinkingOf(worker ?? {}, 'tasks', prompt);
+    const { wanted, wish } = thinkingFor(order, worker, prompt);
     const tools = [
       ...workbench.tools.filter(({ name }) => rights.allows(name)),
       ...skillTools(desk, worker, round),
     ];
-    const events = desk.machines.think(worker, order.brain ? [order.brain] : wanted, {
+    const events = desk.machines.think(worker, wanted, {
       ...wish,
-      // The agent's exact model is for its own first brain.
-      exactModel: order.model ?? (order.brain && order.brain !== wanted?.[0] ? undefined : wish.exactModel),
-      effort: order.effort ?? wish.effort,
+
       instructions: await desk.conceal(instructionsOf(desk.team, worker, workbench.briefing)),
       messages: [...earlier.messages, { role: 'user', text: prompt }],
       tools: tools.map((tool) => this.logged(tool)),
