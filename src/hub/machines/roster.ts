@@ -53,6 +53,16 @@ export class Roster {
     return this.links.get(id);
   }
 
+  /** The brains that are on offer now, each with the name that a list gives it. */
+  lent(): { settings: LentBrain['settings']; lent: LentBrain }[] {
+    return [...this.links].flatMap(([id, { brains }]) =>
+      brains.map((lent) => ({
+        settings: { ...lent.settings, name: `${lent.name}@${this.labelOf(id)}` },
+        lent,
+      })),
+    );
+  }
+
   /** `local` is always the host, and an id beats a name. A name that two have means neither. */
   called(typed: string): Machine | CrewfoldError {
     const all = this.list();
