@@ -4,8 +4,9 @@ import { messageOf } from '../../engine/errors.ts';
 import { defineCollection, type Finding, type ItemOf } from '../../engine/views/collection.ts';
 import { DateText } from '../../engine/views/dates.ts';
 import { TimeZone } from '../settings/time-zone.ts';
+import { runsWithinAMinute } from './times.ts';
 
-const CronLine = z.string().transform((written, context) => {
+export const CronLine = z.string().transform((written, context) => {
   const line = written.trim().replace(/\s+/g, ' ');
   try {
     new CronPattern(line);
@@ -24,6 +25,7 @@ export const Schedule = z
     cron: CronLine.optional().describe('When it repeats, such as `30 9 * * 1-5`. Give this or `at`.'),
     at: DateText.optional().describe('When it fires once, such as `2025-03-14 09:30`. Give this or `cron`.'),
     timezone: TimeZone.optional().describe("The time zone of `cron` and `at`. By default the team's."),
+    channel: z.string().trim().optional().describe('The channel that its result is posted to.'),
     enabled: z.boolean().default(true).describe('Whether it fires.'),
   })
   .describe('Starts turns by time. The body is the prompt.');
@@ -41,6 +43,11 @@ export const schedules = defineCollection({
     if (cron !== undefined && at !== undefined) {
       const message = 'both cron and at are set; keep cron to repeat it, or at to fire it once';
       findings.push({ field: 'at', severity: 'error', code: 'field-conflict', message });
+    }
+    if (cron !== undefined && runsWithinAMinute(cron)) {
+      const message =
+        'cron starts with a field for seconds, and fires more than once a minute; five fields start with the minute';
+      findings.push({ field: 'cron', severity: 'warning', code: 'cron-frequent', message });
     }
     if (body === '') {
       const message = 'the schedule has no prompt; write what the agent should do below the fields';
