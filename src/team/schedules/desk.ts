@@ -1,7 +1,6 @@
 import type { Wakening } from '../background/wake.ts';
 import type { Entry } from './entry.ts';
 import type { Mark } from './mark.ts';
-import type { Rule } from './times.ts';
 
 /** A mark as it is stored. */
 export interface KeptMark extends Mark {
@@ -42,8 +41,8 @@ export interface Desk {
   savedAt(entry: Entry, what: 'file' | 'settings'): number | undefined;
   /** If the file came from a device that had been out of touch: since when. */
   awaySince(entry: Entry): number | undefined;
-  /** The file's committed rules under this name, newest first. */
-  pastRules(entry: Entry): AsyncIterable<{ rule: Omit<Rule, 'zone'> | undefined; time: number }>;
+  /** The file's committed versions, newest first and through renames. `entry` is absent where it was deleted. */
+  pastVersions(entry: Entry): AsyncIterable<{ entry: Entry | undefined; time: number }>;
   /** Every key that has been queued or taken up, on any device, with the hash of its text. */
   keys(): Promise<{ key: string; hash?: string | undefined }[]>;
   hasRun(key: string): Promise<boolean>;

@@ -1,6 +1,7 @@
 import { findAgent } from '../agents/definitions.ts';
 import { keyOf, type Wakening } from '../background/wake.ts';
 import { standingOf } from '../bots/roster.ts';
+import { findChannel } from '../channels/posts.ts';
 import { type Team, timeZoneOf } from '../team.ts';
 import type { Schedule } from './schedule.ts';
 import type { Rule } from './times.ts';
@@ -9,9 +10,10 @@ import type { Rule } from './times.ts';
 export interface Entry {
   id: string;
   path: string;
-  /** Its id, or what the file says if no agent goes by that. */
+  /** The id of its agent or of its channel's keeper, or the name as written if no agent goes by that. */
   agent: string;
   channel?: string | undefined;
+  lacksChannel?: boolean;
   prompt: string;
   rule: Rule;
   standing: 'on' | 'paused' | 'archived' | 'no-agent';
@@ -22,10 +24,12 @@ export const isOn = ({ standing }: Entry): boolean => standing === 'on' || stand
 
 export function entryOf(team: Team, schedule: Schedule, teamZone = timeZoneOf(team)): Entry {
   const { id, path, cron, at, timezone, channel, enabled, body } = schedule;
-  const agent = findAgent(team, schedule.agent)?.id;
+  const kept = channel === undefined ? undefined : findChannel(team, channel);
+  const agent = findAgent(team, kept?.agent ?? schedule.agent)?.id;
   const ofAgent = !agent ? 'no-agent' : standingOf(team, agent) === 'archived' ? 'archived' : 'on';
   return {
-    ...{ id, path, channel, agent: agent ?? schedule.agent, prompt: body },
+    ...{ id, path, channel, agent: agent ?? kept?.agent ?? schedule.agent, prompt: body },
+    lacksChannel: channel !== undefined && !kept,
     rule: { cron, at, timezone, zone: timezone ?? teamZone },
     standing: enabled ? ofAgent : 'paused',
   };

@@ -56,6 +56,10 @@ export function faultsOf(entry: Entry, now: number): Fault[] {
     const message = `agent is ${JSON.stringify(entry.agent)}, which is no agent, so the schedule waits; see \`crewfold list agents\``;
     faults.push({ field: 'agent', code: 'agent-unknown', message });
   }
+  if (entry.lacksChannel) {
+    const message = `channel is ${JSON.stringify(entry.channel)}, which is no channel, so its results go to the inbox; see \`crewfold channel list\``;
+    faults.push({ field: 'channel', code: 'channel-unknown', message });
+  }
   const doubt = doubtAbout(entry.rule, now);
   if (doubt)
     faults.push({

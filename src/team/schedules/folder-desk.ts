@@ -3,14 +3,17 @@ import { join } from 'node:path';
 import type { Change, Follower } from '../../engine/changes/change.ts';
 import type { StateBatch, StateStore } from '../../engine/state/state-store.ts';
 import { readItem } from '../../engine/views/read-item.ts';
+import { agents } from '../agents/agent.ts';
 import { wake } from '../background/wake.ts';
+import { channels } from '../channels/channel.ts';
+import { isFiring } from '../conversations/ids.ts';
 import { HUB, type Letter } from '../conversations/letter.ts';
 import { settingsOf } from '../settings/lists.ts';
-import { SETTINGS_PATH } from '../settings/settings.ts';
+import { SETTINGS_PATH, settings } from '../settings/settings.ts';
 import { type Books, hashOfText } from '../turns/delivery.ts';
 import type { Conceal } from '../turns/toolbox.ts';
 import type { Book, Desk, KeptMark, Plan } from './desk.ts';
-import { type Entry, entriesOf, sourceOf } from './entry.ts';
+import { type Entry, entriesOf, entryOf, sourceOf } from './entry.ts';
 import { brokenSchedules, leaveNotices } from './notices.ts';
 import { type Schedule, schedules } from './schedule.ts';
 
@@ -28,7 +31,7 @@ export interface Surroundings extends Books {
 
 const BOOK = 'schedules/book';
 const MARK = 'schedules/mark/';
-const BEARS_ON_SCHEDULES = /^(?:schedules\/|agents\/|settings\.json$)/i;
+const BEARING = [schedules, agents, channels, settings];
 
 /** The scheduler's desk in a real folder. Add it to the queue's followers, unless it is used only once. */
 export class FolderDesk implements Desk, Follower {
@@ -40,7 +43,7 @@ export class FolderDesk implements Desk, Follower {
   constructor(private readonly around: Surroundings) {}
 
   follow({ author, files }: Change, batch: StateBatch): void {
-    const paths = files.map(({ path }) => path).filter((path) => BEARS_ON_SCHEDULES.test(path));
+    const paths = files.map(({ path }) => path).filter((path) => BEARING.some((it) => it.matches(path)));
     if (paths.length === 0) return;
     batch.onStored(() => {
       const since = author.device === undefined ? undefined : this.around.heardUntil?.(author.device);
@@ -80,13 +83,13 @@ export class FolderDesk implements Desk, Follower {
     return this.away.get(path);
   }
 
-  async *pastRules({ path }: Entry) {
-    const { history } = this.around.team;
-    for (const { commit, date, paths } of (await history?.log({ path })) ?? []) {
-      const content = paths.includes(path) ? await history?.fileAt(path, commit) : undefined;
+  async *pastVersions({ path }: Entry) {
+    const { team } = this.around;
+    for (const { commit, date } of (await team.history?.log({ path })) ?? []) {
+      const content = await team.history?.fileAt(path, commit);
       const then = content && (readItem(schedules, path, content.bytes).item as Schedule | undefined);
       // A broken version left the one before it in force.
-      if (then || !content) yield { rule: then?.enabled ? then : undefined, time: Date.parse(date) };
+      if (then || !content) yield { entry: then && entryOf(team, then), time: Date.parse(date) };
     }
   }
 
@@ -100,7 +103,8 @@ export class FolderDesk implements Desk, Follower {
   }
 
   isBusy(entry: Entry): boolean {
-    return [...this.around.running(), ...this.letters()].some((it) => it.background === sourceOf(entry));
+    const pending = [...this.around.running(), ...this.letters()];
+    return pending.some(({ id, background }) => background === sourceOf(entry) && isFiring(id));
   }
 
   async carryOut({ book: { marks, ...head }, wakenings, notices }: Plan): Promise<boolean> {

@@ -24,15 +24,9 @@ export async function leaveNotices(draft: Draft, notices: Notice[], conceal: Con
     const subject =
       others.length > 0 ? `${others.length + 1} schedules` : `the schedule ${schedules.idOf(file)}`;
     const lines = these.map(({ path, text }) => `- ${path}: ${text}`);
-    leaveNote(
-      draft,
-      {
-        kind: kind === 'missed' ? kind : 'schedule',
-        title: titleOf(subject),
-        file: others.length > 0 ? undefined : file,
-      },
-      await conceal([...(kind === 'missed' ? [`${MISSED}\n`] : []), ...lines].join('\n')),
-    );
+    const about = others.length > 0 ? {} : { file, source: `schedules/${schedules.idOf(file)}` };
+    const body = await conceal([...(kind === 'missed' ? [`${MISSED}\n`] : []), ...lines].join('\n'));
+    leaveNote(draft, { kind: 'warning', title: titleOf(subject), ...about }, body);
   }
 }
 

@@ -8,6 +8,7 @@ import { definitionOf, findAgent } from '../agents/definitions.ts';
 import { AgentId, defineOperation, type Operation, type Work } from '../bots/operation.ts';
 import { patch, textToChange } from '../bots/patch.ts';
 import { standingOf } from '../bots/roster.ts';
+import { existingChannel, findChannel } from '../channels/posts.ts';
 import { MAX_MESSAGE_CHARACTERS } from '../conversations/letter.ts';
 import { shortId, slugOf } from '../names.ts';
 import { TimeZone } from '../settings/time-zone.ts';
@@ -67,8 +68,20 @@ async function awakeAgent({ team, draft }: Work, name: string): Promise<string> 
   throw new CrewfoldError('conflict', 'archived', message);
 }
 
-const clearanceFor = (team: Team, asker: Agent, ...agents: (string | undefined)[]) =>
-  agents.every((name) => name !== undefined && findAgent(team, name)?.id === asker.id) ? 'self' : 'main';
+/** A channel's keeper is woken in the agent's place, so it counts too. */
+function clearanceFor(
+  team: Team,
+  asker: Agent,
+  ...concerned: ({ agent?: string; channel?: string } | undefined)[]
+) {
+  const names = concerned.flatMap((it) => [
+    it ? it.agent : '',
+    it?.channel && findChannel(team, it.channel)?.agent,
+  ]);
+  return names.every((name) => name === undefined || findAgent(team, name)?.id === asker.id)
+    ? 'self'
+    : 'main';
+}
 
 const basis = (team: Team, { schedule }: { schedule: string }) => scheduleAt(team, pathOf(team, schedule));
 
@@ -80,11 +93,12 @@ export const add = defineOperation({
   }),
   isRoutine: true,
   title: ({ name, agent }) => (name ? `Add the schedule ${slugOf(name)}` : `Add a schedule for ${agent}`),
-  clearance: (team, asker, { agent }) => clearanceFor(team, asker, agent),
-  async apply(work, { name, prompt, cron, timezone, channel, ...input }) {
+  clearance: clearanceFor,
+  async apply(work, { name, prompt, cron, timezone, ...input }) {
     const { team, draft } = work;
     const at = checked(team, { cron, at: input.at, timezone });
     const agent = await awakeAgent(work, input.agent);
+    const channel = input.channel && existingChannel(team, input.channel).id;
     const id = name === undefined ? nameFor(prompt) : slugOf(name);
     if (!id) throw refusal('bad-input', 'The name needs a letter or a digit');
     const path = `schedules/${id}.md`;
@@ -110,10 +124,7 @@ export const change = defineOperation({
     const isSwitch = enabled !== undefined && Object.values(rest).every((value) => value === undefined);
     return `${isSwitch ? (enabled ? 'Resume' : 'Pause') : 'Change'} the schedule ${schedule}`;
   },
-  clearance(team, asker, input) {
-    const owner = basis(team, input)?.agent;
-    return clearanceFor(team, asker, owner, input.agent ?? owner);
-  },
+  clearance: (team, asker, input) => clearanceFor(team, asker, basis(team, input), input),
   basis,
   async apply(work, { schedule, prompt, agent, enabled, ...given }) {
     const path = pathOf(work.team, schedule);
@@ -127,6 +138,7 @@ export const change = defineOperation({
       Object.assign(fields, { cron: given.cron, at: checked(work.team, { ...given, timezone }) });
     else if (given.timezone) checked(work.team, { cron: old?.cron, at: old?.at, timezone });
     if (agent !== undefined) fields.agent = await awakeAgent(work, agent);
+    if (given.channel) fields.channel = existingChannel(work.team, given.channel).id;
     if (enabled !== undefined && enabled !== old?.enabled) fields.enabled = enabled;
     await patch(work, path, fields);
     if (prompt !== undefined && prompt !== old?.body) await replacePrompt(work, path, prompt);
@@ -148,7 +160,7 @@ export const remove = defineOperation({
   input: z.strictObject({ schedule: ScheduleId }),
   isRoutine: true,
   title: ({ schedule }) => `Remove the schedule ${schedule}`,
-  clearance: (team, asker, input) => clearanceFor(team, asker, basis(team, input)?.agent),
+  clearance: (team, asker, input) => clearanceFor(team, asker, basis(team, input)),
   basis,
   async apply({ team, draft }, { schedule }) {
     const path = pathOf(team, schedule);

@@ -1,9 +1,9 @@
 import { keyOf } from '../background/wake.ts';
 import { hashOfText } from '../turns/delivery.ts';
 import type { Desk } from './desk.ts';
-import { type Entry, isOn, readKey, wakeningOf } from './entry.ts';
-import { isSameText, type Mark, retimed } from './mark.ts';
-import { instantOf } from './times.ts';
+import { type Entry, isOn, readKey } from './entry.ts';
+import { isCurrent, type Mark, retimed } from './mark.ts';
+import { instantOf, type Rule } from './times.ts';
 
 /** Marks from the folder's own records, for a device that has none: a new host, or one that lost its state. */
 export async function recallMarks(desk: Desk, entries: Entry[], now: number): Promise<Map<string, Mark>> {
@@ -16,27 +16,37 @@ export async function recallMarks(desk: Desk, entries: Entry[], now: number): Pr
     const by = names.has(name) ? name : (hash ?? name);
     latest.set(by, Math.max(due, latest.get(by) ?? due));
   }
-
   const marks = new Map<string, Mark>();
-  for (const entry of entries) {
-    const { id, rule } = entry;
-    const last = latest.get(keyOf(id, '')) ?? latest.get(hashOfText(wakeningOf(entry, '').text));
-    const written = await ruleSince(desk, entry, now);
-    const hasRun = last !== undefined && rule.at !== undefined;
-    const isSpent = hasRun && (last > written || last === instantOf(rule.at ?? '', rule.zone));
-    const from = rule.at === undefined ? Math.max(written, last ?? written) : written;
-    const blank = { rule, isOn: false, since: from, last, isSpent };
-    marks.set(id, retimed(blank, rule, isOn(entry), from));
-  }
+  for (const entry of entries) marks.set(entry.id, await recall(desk, entry, latest, now));
   return marks;
 }
 
-/** A clone's files are all new, and a file is saved anew with its prompt, so history may know an earlier time. */
-async function ruleSince(desk: Desk, entry: Entry, now: number): Promise<number> {
-  let since = Math.min(desk.savedAt(entry, 'file') ?? now, now);
-  for await (const { rule, time } of desk.pastRules(entry)) {
-    if (!rule || !isSameText({ ...rule, zone: '' }, entry.rule)) break;
-    since = Math.min(since, time);
+/** Goes back through the file's versions to its last run, and from there lives through them again. */
+async function recall(desk: Desk, entry: Entry, latest: Map<string, number>, now: number): Promise<Mark> {
+  const lastWith = (prompt: string) => latest.get(hashOfText(prompt)) ?? -Infinity;
+  let last = Math.max(latest.get(keyOf(entry.id, '')) ?? -Infinity, lastWith(entry.prompt));
+  const saved = Math.min(desk.savedAt(entry, 'file') ?? now, now);
+  const versions: { rule: Rule; isOn: boolean; time: number }[] = [
+    { rule: entry.rule, isOn: isOn(entry), time: saved },
+  ];
+  for await (const { entry: then, time } of desk.pastVersions(entry)) {
+    const later = versions[0] as (typeof versions)[0];
+    last = Math.max(last, then ? lastWith(then.prompt) : last);
+    if (later.time <= last) break;
+    // A commit can follow its save by days, and every file of a clone is new.
+    versions.unshift({
+      rule: (then ?? later).rule,
+      isOn: then ? isOn(then) : false,
+      time: Math.min(time, later.time),
+    });
   }
-  return since;
+
+  let mark: Mark | undefined;
+  for (const { rule, isOn, time } of versions) {
+    if (mark && isCurrent(mark, rule, isOn)) continue;
+    const isSpent = rule.at !== undefined && (last > time || last === instantOf(rule.at, rule.zone));
+    const start = { rule, isOn: false, since: time, isSpent, last: last > -Infinity ? last : undefined };
+    mark = retimed(mark && !isSpent ? mark : start, rule, isOn, rule.cron ? Math.max(time, last) : time);
+  }
+  return mark as Mark;
 }

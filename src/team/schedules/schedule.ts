@@ -25,7 +25,11 @@ export const Schedule = z
     cron: CronLine.optional().describe('When it repeats, such as `30 9 * * 1-5`. Give this or `at`.'),
     at: DateText.optional().describe('When it fires once, such as `2025-03-14 09:30`. Give this or `cron`.'),
     timezone: TimeZone.optional().describe("The time zone of `cron` and `at`. By default the team's."),
-    channel: z.string().trim().optional().describe('The channel that its result is posted to.'),
+    channel: z
+      .string()
+      .trim()
+      .optional()
+      .describe('A channel to post its result in. Its keeper is woken in place of `agent`.'),
     enabled: z.boolean().default(true).describe('Whether it fires.'),
   })
   .describe('Starts turns by time. The body is the prompt.');

@@ -55,6 +55,6 @@ export async function ruleInWords({ cron }: Rule): Promise<string> {
       .replace(/^At [\d:, and]+$/, '$&, every day');
   } catch {
     // `+MON`, `5#L` and `L,LW` are croner's own, and only it can word them.
-    return new Cron(cron).describe().replace(/\.$/, '');
+    return (new Cron(cron).describe() ?? cron).replace(/\.$/, '');
   }
 }
