@@ -4,7 +4,7 @@ import { type Entry, isOn } from './entry.ts';
 import { type Mark, retimed } from './mark.ts';
 import { recallBook, reckon } from './reckon.ts';
 import { faultsNow } from './scheduler.ts';
-import { instantOf, timesFrom } from './times.ts';
+import { timesFrom } from './times.ts';
 import { ruleInWords, timeInWords } from './words.ts';
 
 const Time = z.object({
@@ -49,12 +49,10 @@ export async function rowOf(
   const { id, agent, rule, prompt, standing } = entry;
   const timeOf = (it: number) => ({ at: new Date(it).toISOString(), words: timeInWords(it, rule.zone, now) });
   const isOver = standing === 'on' && mark.next === undefined && !mark.owed;
-  const once =
-    rule.at === undefined ? '' : `, ${timeOf(instantOf(rule.at, rule.zone)).words.replace(/,.*/, '')}`;
   return {
     ...{ id, agent },
     state: mark.isSpent ? 'done' : isOver ? 'past' : standing,
-    rule: (await ruleInWords(rule)) + once,
+    rule: await ruleInWords(rule),
     ...{ timezone: rule.zone, prompt },
     overdue: mark.owed && timeOf(mark.owed.due),
     next: timesFrom(rule, mark.next, count).map(timeOf),

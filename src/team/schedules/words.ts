@@ -1,5 +1,5 @@
 import { Cron } from 'croner';
-import { MOST_COUNTED, type Rule, type Tally } from './times.ts';
+import { instantOf, MOST_COUNTED, type Rule, type Tally } from './times.ts';
 import { DAY, dayOf, HOUR, MINUTE, wallOf, wallText } from './wall-clock.ts';
 
 const NEAR_DAYS = new Map([
@@ -11,7 +11,7 @@ const NEAR_DAYS = new Map([
 /** Each unit serves until there would be this much of it. */
 const UNITS = [
   ['second', 1000, 60],
-  ['minute', MINUTE, 90],
+  ['minute', MINUTE, 120],
   ['hour', HOUR, 48],
   ['day', DAY, 90],
   ['month', 30.44 * DAY, 24],
@@ -46,8 +46,8 @@ export function lateInWords({ due, count }: Tally, zone: string): string {
   return `${when}; ${skipped} earlier times were skipped`;
 }
 
-export async function ruleInWords({ cron }: Rule): Promise<string> {
-  if (cron === undefined) return 'Once';
+export async function ruleInWords({ cron, at = '', zone }: Rule): Promise<string> {
+  if (cron === undefined) return `Once, at ${wallText(wallOf(instantOf(at, zone), zone))}`;
   const { default: cronstrue } = await import('cronstrue');
   try {
     return cronstrue
