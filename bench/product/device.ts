@@ -43,7 +43,7 @@ export class Device {
     return hub;
   }
 
-  private start(...args: string[]): Program {
+  start(...args: string[]): Program {
     const setting = { env: { HOME: this.home, PATH: '' }, cwd: this.home };
     return new Program([process.execPath, this.cli, '--data', this.root, ...args], setting);
   }

@@ -41,9 +41,10 @@ export async function call(
   };
   const door = await PI.open(command);
   const ended = await awaitTask(door, 'run', request, { verbose });
-  if (ended.error) tell(ended.error);
+  // With the cause, and the reply as far as it got.
+  if (ended.error) tell(ended.result || ended.error);
   if (ended.error_code === 'no-brain' && !(await hasPi(door))) process.exitCode = NOT_INSTALLED;
-  door.show(withPath(door, ended), ({ result }) => result);
+  door.show(withPath(door, ended), ({ error, result }) => (error ? '' : result));
 }
 
 /** One that is signed out counts. */

@@ -1,6 +1,9 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { readAdvert } from '../../device/advert.ts';
 import { CrewfoldError, codeOf, messageOf } from '../../engine/errors.ts';
 import type { ActionEvent } from '../../hub/actions/action.ts';
 import type { ResultOf } from '../../hub/actions/actions.ts';
+import { callApi } from '../../hub/api-client.ts';
 import type { Door } from '../door.ts';
 import { tell } from '../terminal.ts';
 import { eventLine } from './lines.ts';
@@ -11,6 +14,7 @@ const CANCELLED = 130;
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** `timeout` and `npx` send one signal twice. */
 const SAME_SIGNAL_MS = 1000;
+const CLOSING_MS = 3000;
 
 export interface Waiting {
   /** The task is on disk. */
@@ -58,6 +62,7 @@ export async function awaitTask(
       ...{ emit, apart: true, unless: stopped.signal },
     });
     process.exitCode = ended.exit_code ?? 1;
+    void seeKeeperOff(door);
     return ended;
   } catch (error) {
     if (codeOf(error) === 'stopped') process.exitCode = CANCELLED;
@@ -67,6 +72,18 @@ export async function awaitTask(
   } finally {
     for (const signal of SIGNALS) process.off(signal, onSignal);
   }
+}
+
+/** Whichever command had the last task stays until the folder is closed, so that a script finds it at rest. */
+async function seeKeeperOff({ location }: Door): Promise<void> {
+  const keeper = readAdvert(location);
+  if (!keeper || keeper.serving) return;
+  const listed = await callApi<ResultOf<'taskList'>>(keeper, { method: 'GET', route: 'tasks/list' }).catch(
+    () => {},
+  );
+  if (listed?.tasks.some(({ state }) => state === 'running')) return;
+  const until = Date.now() + CLOSING_MS;
+  while (readAdvert(location)?.pid === keeper.pid && Date.now() < until) await pause(10);
 }
 
 /** A hub has an environment of its own, which counts where this one says nothing. */
