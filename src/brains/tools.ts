@@ -29,14 +29,14 @@ export async function* runCall(
   // The reader may have aborted on seeing the event.
   signal.throwIfAborted();
   try {
-    return { text: shown(await run(tools, call)), isError: false };
+    return { text: shown(await runTool(tools, call)), isError: false };
   } catch (error) {
     // Not every format has a flag for errors, so the text says it too.
     return { text: shown(`Error: ${messageOf(error)}`), isError: true };
   }
 }
 
-async function run(tools: BrainTool[], call: Call): Promise<string> {
+export async function runTool(tools: BrainTool[], call: Call): Promise<string> {
   const tool = tools.find(({ name }) => name === call.name);
   if (!tool) {
     const names = tools.map(({ name }) => name).join(', ') || 'none';

@@ -21,6 +21,7 @@ import { hostNamedIn, setUp } from '../team/setup/set-up.ts';
 import { type Team, teamCollections } from '../team/team.ts';
 import { Runs } from '../team/turns/runs.ts';
 import { shelveMissed } from '../team/turns/shelving.ts';
+import { ChangedFiles } from '../team/watches/changed-files.ts';
 import { Approvals } from '../workbench/approvals.ts';
 import type { Site } from '../workbench/workbench.ts';
 import { noteApprovals } from './approval-notes.ts';
@@ -40,6 +41,8 @@ export interface HubOptions {
   mode: 'read' | 'write' | 'serve';
   env: Environment;
   claim?: Claim;
+  /** With `read`: the only paths that it sees. */
+  only?: readonly string[] | undefined;
   /** Ends running turns, and starts no more. */
   stopping?: AbortSignal;
   onProgress?: (filesRead: number, files: number) => void;
@@ -60,6 +63,8 @@ export class Hub {
   mirroring: Mirroring | undefined;
   /** Set on the host, once it delivers its outbox. */
   startedTurns: Turns | undefined;
+  /** Set on the host. */
+  changedFiles: ChangedFiles | undefined;
   readonly runs: Runs;
   readonly brains: Brains;
   readonly site: Site;
@@ -122,11 +127,13 @@ export class Hub {
 
     const secrets = new Secrets(location.state, role === 'replica');
     let tracking: Tracking | undefined;
+    let changedFiles: ChangedFiles | undefined;
     const team = await openFolder(location.root, {
       collections: teamCollections,
       state: { ...state, folder: location.state },
       watch: mode === 'serve',
       readOnly: mode === 'read',
+      only: options.only,
       keptFolders: FOLDERS,
       history: (role !== 'copy' || hadRepository) && {
         device: device.id,
@@ -138,17 +145,21 @@ export class Hub {
       onProgress: options.onProgress,
       withhold: withholdSecrets(secrets),
       async beforeScan(_queue, shared) {
+        if (host && role === 'host') changedFiles = await ChangedFiles.open(shared, state.store, host.term);
         if (!link) return;
         const { Tracking } = await import('../engine/sync/replica/tracking.ts');
         tracking = await Tracking.open(shared, state.store);
       },
     });
     const hub = new Hub(options, device, state.store, role, team, secrets, host !== undefined);
+    hub.changedFiles = changedFiles;
+    changedFiles?.attach(hub);
     try {
       if (host && host !== before) {
         for (const folder of FOLDERS)
           if (!existsSync(join(location.root, folder))) mkdirSync(join(location.root, folder));
         await setUp(team, host, { newRepository: !hadRepository });
+        if (host.term > 1) await (await import('./schedules.ts')).takeOverSchedules(hub);
         if (host.term > 1) await shelveMissed(hub);
         await team.history?.commitPending();
       }

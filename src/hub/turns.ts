@@ -5,6 +5,7 @@ import { Dispatcher } from '../team/turns/dispatcher.ts';
 import { noteInterrupted } from '../team/turns/shelving.ts';
 import type { Stage } from '../team/turns/stage.ts';
 import type { Hub } from './hub.ts';
+import { shelfOf } from './tasks.ts';
 
 export interface Turns {
   stage: Stage;
@@ -13,14 +14,13 @@ export interface Turns {
 
 /** What a turn needs from this hub. It starts nothing. */
 export function stageOf(hub: Hub, running: () => Dispatcher['running'] = () => new Set()): Stage {
-  const { team, history, runs, brains, machines, device } = hub;
+  const { team, history, runs, machines, device, site } = hub;
   const machine = { id: device.id, name: hostname() };
   return {
     ...{
       team,
       history,
       runs,
-      brains,
       machines,
       machine,
       halted: hub.halted,
@@ -28,11 +28,21 @@ export function stageOf(hub: Hub, running: () => Dispatcher['running'] = () => n
       chains: new Chains(),
     },
     conceal: (text) => hub.secrets.conceal(text),
-    async around() {
+    tasks: () => hub.tasks,
+    approvedFolders: () => [
+      ...new Set(
+        site.approvals
+          .list()
+          .flatMap((it) => (it.kind === 'folder' && it.state === 'granted' ? it.what : [])),
+      ),
+    ],
+    webTools: async (watching) => (await import('../workbench/web/tools.ts')).webTools(site, watching),
+    async around(agent) {
       const online = [machine.name];
       for (const { id, name } of device.data.replicas) if (await hub.isConnected(id)) online.push(name);
       return {
         online,
+        tasks: await shelfOf(hub).open(agent),
         working: [...running()].map((turn) => ({ agent: turn.agent, conversation: turn.conversation.id })),
       };
     },

@@ -12,6 +12,8 @@ Examples:
 
 Claude Code, Codex, Pi, Kimi and OpenCode are found without this. Add one to set its --command, --model or --timeout.`;
 
+const ONLY_BY_NAME = 'A brain with an @ thinks only for an agent that names it, or is bound to its machine.';
+
 /** Only `doctor` starts a CLI to see whether it is signed in. */
 const state = (kind: string) => (/^(anthropic|openai)/.test(kind) ? 'ready' : 'installed');
 
@@ -57,7 +59,8 @@ export function brainCommands(program: Command): void {
         it.model ?? '',
         it.problem ?? it.resting ?? state(it.kind),
       ]);
-      door.show(brains, () => table(rows) || 'No brains yet. See `crewfold brain add --help`.');
+      const lent = brains.some(({ name }) => name.includes('@')) ? `\n\n${ONLY_BY_NAME}` : '';
+      door.show(brains, () => table(rows) + lent || 'No brains yet. See `crewfold brain add --help`.');
     });
 
   brain
@@ -82,7 +85,7 @@ export function brainCommands(program: Command): void {
     });
 }
 
-function diagnosis({ node, git, files, brains }: ResultOf<'doctor'>): string {
+function diagnosis({ node, git, files, brains, away }: ResultOf<'doctor'>): string {
   const faults = `${counted(files.errors, 'error')}, ${counted(files.warnings, 'warning')}; see \`crewfold check\``;
   const rows = brains.map(({ name, version = '', model, installed, signedIn, ready }) => {
     const fault = !installed ? 'not installed' : signedIn === false ? 'not signed in' : 'not working';
@@ -99,7 +102,7 @@ function diagnosis({ node, git, files, brains }: ResultOf<'doctor'>): string {
     ...rows,
   ]);
   if (!anyReady) advice.push('No brain is ready. To use an API, see `crewfold brain add --help`.');
-  return [overview, advice.join('\n')].filter(Boolean).join('\n\n');
+  return [overview, [...advice, ...away].join('\n')].filter(Boolean).join('\n\n');
 }
 
 /** Splits at spaces outside quotes. A brain runs in another folder, so `./path` is made absolute here. */

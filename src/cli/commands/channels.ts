@@ -28,6 +28,7 @@ export function channelCommands(program: Command): void {
     .argument('<agent>', 'who keeps it')
     .argument('<title>')
     .argument('<topic>', 'what belongs in it')
+    .option('--cron <line>', 'when to look for news, as in "0 8 * * *"')
     .action(async (agent: string, title: string, topic: string, options, command) => {
       const door = new Door(command);
       const added = await door.post<Operated>('channels/add', { agent, title, topic, ...options });

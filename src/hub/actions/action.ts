@@ -7,8 +7,9 @@ import { askHead } from '../history/host-calls.ts';
 import type { Hub } from '../hub.ts';
 import type { Claim } from '../role.ts';
 import { concealInput } from '../vault/conceal-input.ts';
+import type { TaskActionEvent } from './tasks.ts';
 
-export type ActionEvent = TurnEvent | { type: 'progress'; filesLeft: number };
+export type ActionEvent = TurnEvent | TaskActionEvent | { type: 'progress'; filesLeft: number };
 
 /** `owner` is this device's user; a `replica` is a paired device; a `guest` holds a pairing link. */
 export type Caller =
@@ -58,7 +59,7 @@ export async function perform(action: Action, hub: Hub, given: unknown, call: Ca
   const safe = action.conceals ? await concealInput(hub.secrets, given, action.conceals) : given;
   const checked = parsed(action.input, safe);
   const host = hub.device.data.link;
-  if (!action.onHost || !hub.link || !host) return runHere(action, hub, checked, call);
+  if (!action.onHost || hub.role !== 'replica' || !host) return runHere(action, hub, checked, call);
   if (action.mirrored && !(await answers(host))) return action.run(hub, checked, call);
 
   const input = (await action.forHost?.(hub, checked, call)) ?? checked;

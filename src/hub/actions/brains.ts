@@ -5,6 +5,8 @@ import type { Brains } from '../../brains/brains.ts';
 import { findProgram } from '../../brains/cli/programs.ts';
 import { BrainSettings, type Environment, isApiKind } from '../../brains/settings.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
+import { allAgents } from '../../team/agents/definitions.ts';
+import type { Hub } from '../hub.ts';
 import { defineAction } from './action.ts';
 import { check } from './files.ts';
 
@@ -23,15 +25,23 @@ function described({
   return { ...settings, ready: !problem, problem: problem?.of(settings.name).message, resting };
 }
 
+/** Then those that paired machines offer now. */
+const withLent = ({ brains, machines }: Hub): ReturnType<Brains['list']> => [
+  ...brains.list(),
+  ...machines.roster
+    .lent()
+    .map((each) => ({ ...each, absent: false, problem: undefined, resting: undefined })),
+];
+
 const listBrains = defineAction({
   method: 'GET',
   route: 'brains',
-  summary: "List this device's brains, in the order that they are tried.",
+  summary:
+    "List this device's brains, in the order that they are tried, and then those that machines offer it.",
   input: z.object({}),
   output: z.array(Brain),
-  run: ({ brains }) =>
-    brains
-      .list()
+  run: (hub) =>
+    withLent(hub)
       .filter(({ absent }) => !absent)
       .map(described),
 });
@@ -46,6 +56,7 @@ const doctor = defineAction({
     node: z.string(),
     git: z.string().nullable().describe('Its version, if it is installed. Nothing needs it.'),
     files: z.object({ errors: z.int(), warnings: z.int() }),
+    away: z.array(z.string()).describe('On the host: why each agent that waits for a machine does.'),
     brains: z.array(
       Brain.extend({
         installed: z.boolean(),
@@ -56,7 +67,7 @@ const doctor = defineAction({
     ),
   }),
   async run(hub, input, call) {
-    const shown = hub.brains.list().filter(({ absent, settings }) => !absent || !isApiKind(settings.kind));
+    const shown = withLent(hub).filter(({ absent, settings }) => !absent || !isApiKind(settings.kind));
     const brains = await Promise.all(
       shown.map(async (brain) => {
         const { settings } = brain;
@@ -64,7 +75,7 @@ const doctor = defineAction({
           problem = brain.problem?.of(settings.name),
           model,
           ...found
-        } = brain.problem ? {} : await hub.brains.inspect(settings);
+        } = brain.problem ? {} : await (brain.lent?.inspect() ?? hub.brains.inspect(settings));
         const isSignedOut = problem?.code === 'brain-signed-out' || problem?.code === 'brain-no-key';
         return {
           ...described(brain),
@@ -84,6 +95,8 @@ const doctor = defineAction({
       node: process.versions.node,
       git: await gitVersion(hub.options.env),
       files: { errors, warnings: faults.length - errors },
+      away:
+        hub.role === 'host' ? allAgents(hub.team).flatMap((agent) => hub.machines.whyAway(agent) ?? []) : [],
       brains,
     };
   },

@@ -10,6 +10,7 @@ import { AgentFacts, BotFacts, listAgents, listBots } from '../../team/bots/list
 import { collections } from '../../team/collections.ts';
 import type { Team } from '../../team/team.ts';
 import { TOOLS } from '../../team/turns/toolbox.ts';
+import { checkSchedules } from '../schedules.ts';
 import { defineAction } from './action.ts';
 
 export const FolderPath = z.string().describe('A path from the top of the data folder.');
@@ -107,6 +108,7 @@ export const check = defineAction({
   run: async (hub) => [
     ...hub.team.check(),
     ...(await checkRoster(hub.team, TOOLS)),
+    ...(await checkSchedules(hub)),
     ...(hub.link?.diagnostics() ?? []),
   ],
 });

@@ -10,11 +10,15 @@ const CLAUDE_CODE = new Set(
     .split(/\s+/),
 );
 
+/** Those of a task's that Claude Code has no name for. */
+const OF_TASKS = ['find', 'fetch'];
+
 /** The entries that name no tool of the hub's, of Claude Code's or of an MCP server's. */
 export function unknownTools(entries: readonly string[] = [], tools: readonly Tool[]): string[] {
   return entries.filter((entry) => {
     const name = entry.replace(/\(.*/s, '').trim().toLowerCase();
-    if (name === '*' || name.startsWith('mcp__') || CLAUDE_CODE.has(name)) return false;
+    if (name === '*' || name.startsWith('mcp__') || CLAUDE_CODE.has(name) || OF_TASKS.includes(name))
+      return false;
     return ![...tools, WEB_SEARCH].some((tool) => [tool.name, ...tool.aliases].some((as) => as === name));
   });
 }

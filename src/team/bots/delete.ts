@@ -57,7 +57,7 @@ async function passOnChannels(work: Work, isIt: IsIt, heir: string | undefined):
   for (const kind of ['schedules', 'watches'] as const)
     for (const it of team.views.collection(kind).list()) {
       if (!isIt(it.agent)) continue;
-      const keeper = 'channel' in it && it.channel && findChannel(team, it.channel)?.agent;
+      const keeper = it.channel && findChannel(team, it.channel)?.agent;
       const next = isIt(keeper) ? heir : keeper;
       if (next) await patch(work, it.path, { agent: next });
       else draft.remove(it.path);

@@ -17,8 +17,10 @@ Everything here is a plain file. Save one in any editor and it counts at once.
 | \`memory/\` | One fact a file. A single sentence is enough |
 | \`skills/<name>/SKILL.md\` | Instructions for one kind of job |
 | \`conversations/<id>/<date>.md\` | What was said |
-| \`tasks/\`, \`schedules/\` | Delegated work, and turns that start by time |
-| \`inbox/\` | Cards that wait for your yes, and words that a merge had to set aside |
+| \`tasks/<id>/\` | Delegated work: its status, prompts, log and result |
+| \`schedules/\`, \`watches/\` | Turns that start by time, and by a condition |
+| \`channels/\` | Feeds that agents keep |
+| \`inbox/\` | Results, questions, warnings, cards that wait for your yes, and words that a merge had to set aside |
 | \`outbox/\`, \`runs/\`, \`read/\` | Which messages wait, have been answered, and have been read |
 
 \`crewfold check\` finds mistakes. \`crewfold history\` shows who changed what, and \`crewfold undo\` reverses it.

@@ -6,6 +6,7 @@ import { allAgents } from '../agents/definitions.ts';
 import { conductOf } from '../background/initiative.ts';
 import { mainBot, standingOf } from '../bots/roster.ts';
 import { channelsKept } from '../channels/tools.ts';
+import { DELEGATING } from '../delegation/open-tasks.ts';
 import { botFolder, botIndex, SHARED_NOTES } from '../layout.ts';
 import { ownSkillsOf, skillsOf } from '../skills/holders.ts';
 import type { Place } from './tool.ts';
@@ -41,6 +42,7 @@ export async function instructionsFor(
       `which the user edits too. Your id is ${agent.id}, and you run on the machine ${machine}.`,
     CONVENTIONS,
     isBot && has.has('write_note') && KEEPING_NOTES(botFolder(agent.id)),
+    has.has('start_task') && DELEGATING,
     agent.description,
     agent.body.trim(),
     has.has('load_skill') &&

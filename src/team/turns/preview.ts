@@ -13,11 +13,11 @@ const PLACEHOLDER = '(your next message)';
 
 /** What the agent's next turn would send. It changes nothing. */
 export async function previewOf(stage: Stage, agent: Agent, where = agent.id) {
-  const { team, brains, machine, told } = stage;
+  const { team, machines, told } = stage;
   const place = { team, agent, conversation: addressOf(team, where) };
   const { instructions, messages } = await promptFor(place, {
-    machine: machine.name,
-    around: await stage.around(),
+    machine: machines.homeOf(agent),
+    around: await stage.around(agent.id),
     told: told.get(toldKey(agent.id, place.conversation.id)) ?? [],
     bases: new TurnBases(botFolder(agent.id)),
     conceal: stage.conceal,
@@ -26,8 +26,8 @@ export async function previewOf(stage: Stage, agent: Agent, where = agent.id) {
   });
   const warnings = faultsIn(team, agent, TOOLS);
   const { wanted, wish } = thinkingOf(agent, 'dialog', '');
-  const brain = await brains.preview(wanted, { ...wish, instructions }).catch((error) => {
-    warnings.push(messageOf(error));
+  const brain = await machines.preview(agent, wanted, { ...wish, instructions }).catch((error) => {
+    warnings.push(machines.whyAway(agent) ?? messageOf(error));
     return { instructions };
   });
   const tools = toolsFor(place).map(({ name }) => name);

@@ -1,6 +1,8 @@
 import { allAgents } from '../agents/definitions.ts';
 import { standingOf } from '../bots/roster.ts';
 import type { Message } from '../conversations/transcript.ts';
+import { OPEN_TASKS, openTaskLines } from '../delegation/open-tasks.ts';
+import type { Status } from '../tasks/task.ts';
 import { momentOf, timeZoneOf } from '../team.ts';
 import type { Place } from './tool.ts';
 
@@ -11,6 +13,8 @@ export interface Surroundings {
   working: { agent: string; conversation: string }[];
   /** The names of the machines that are online. */
   online: string[];
+  /** The agent's own that are under way or not acknowledged. */
+  tasks: Status[];
 }
 
 /** What a turn was told beside one message, which is named by its `at`. */
@@ -33,8 +37,11 @@ export function nextTold(
   const since = now.getTime() - (kept.findLast(({ clock }) => clock)?.clock?.time ?? Number.NaN);
   const clock =
     since >= 0 && since < CLOCK_MS ? undefined : { text: clockLine(place, now), time: now.getTime() };
-  const status = statusOf(place, around);
-  const isNews = status !== kept.findLast((told) => told.status)?.status;
+  const last = kept.findLast((told) => told.status)?.status;
+  const tasks =
+    around.tasks.length > 0 || last?.includes(OPEN_TASKS) ? `\n${openTaskLines(around.tasks)}` : '';
+  const status = statusOf(place, around) + tasks;
+  const isNews = status !== last;
   return clock || isNews
     ? [...kept, { at: window.at(-1)?.at ?? '', clock, status: isNews ? status : undefined }]
     : kept;

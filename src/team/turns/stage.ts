@@ -1,9 +1,11 @@
-import type { Brains } from '../../brains/brains.ts';
+import type { BrainTool } from '../../brains/brain.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
 import type { History } from '../../engine/history/history.ts';
+import type { Watching } from '../../workbench/workbench.ts';
 import { findAgent } from '../agents/definitions.ts';
 import type { Chains } from '../colleagues/chain.ts';
 import type { Machines } from '../machines/machines.ts';
+import type { Runner } from '../tasks/runner.ts';
 import type { Team } from '../team.ts';
 import type { Runs } from './runs.ts';
 import type { Surroundings, Told } from './situation.ts';
@@ -14,14 +16,18 @@ export interface Stage {
   team: Team;
   history: History;
   runs: Runs;
-  brains: Brains;
   machines: Machines;
   chains: Chains;
   conceal: Conceal;
   /** The hub is stopping. */
   halted: AbortSignal;
   machine: { id: string; name: string };
-  around(): Promise<Surroundings>;
+  /** It starts the host's tasks, if nothing has yet. */
+  tasks(): Runner;
+  /** On the host. */
+  approvedFolders(): string[];
+  webTools(watching: Watching): Promise<BrainTool[]>;
+  around(agent: string): Promise<Surroundings>;
   /** By agent and conversation. */
   told: Map<string, Told[]>;
 }

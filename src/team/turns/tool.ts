@@ -4,6 +4,7 @@ import type { Agent } from '../agents/agent.ts';
 import type { Conversation } from '../conversations/address.ts';
 import type { Letter } from '../conversations/letter.ts';
 import type { Moment, Team } from '../team.ts';
+import type { Stage } from './stage.ts';
 import type { TurnBases } from './turn-bases.ts';
 
 /** Who takes a turn, and where. */
@@ -29,6 +30,10 @@ export interface TurnContext extends Place {
   /** For a text that is about to be cut: a part of a secret would no longer be recognised. */
   conceal(text: string): Promise<string>;
   now(): Moment;
+}
+
+export interface StagedTurn extends TurnContext {
+  readonly stage: Stage;
 }
 
 export interface Tool<Input extends z.ZodType = z.ZodType> {

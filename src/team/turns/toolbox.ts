@@ -6,12 +6,15 @@ import { propose } from '../background/propose.ts';
 import { teamTools } from '../bots/tools.ts';
 import { channelTools } from '../channels/tools.ts';
 import { askColleague } from '../colleagues/ask-colleague.ts';
+import { leadProject } from '../delegation/lead.ts';
+import { taskTools } from '../delegation/task-tools.ts';
+import { listWorkplaces } from '../delegation/workplaces.ts';
 import { notify } from '../inbox/notify.ts';
 import { remember } from '../memory/remember.ts';
 import { scheduleTools } from '../schedules/tools.ts';
 import { watchTools } from '../watches/tools.ts';
 import { listFiles, readFile, search } from './reading-tools.ts';
-import { mayUse, type Place, type Tool, type TurnContext } from './tool.ts';
+import { mayUse, type Place, type StagedTurn, type Tool } from './tool.ts';
 
 export const TOOLS: readonly Tool[] = [
   readFile,
@@ -20,6 +23,9 @@ export const TOOLS: readonly Tool[] = [
   remember,
   askColleague,
   ...teamTools,
+  ...taskTools,
+  listWorkplaces,
+  leadProject,
   notify,
   propose,
   ...channelTools,
@@ -39,23 +45,30 @@ export const toolsFor = (place: Place): Tool[] =>
       (tool.isFor?.(place) ?? true),
   );
 
-/** No secret passes through them, in either direction. `check` can refuse each call. */
-export function boundTools(turn: TurnContext, conceal: Conceal, check: () => void): BrainTool[] {
+/** `check` can refuse each call. */
+export function boundTools(turn: StagedTurn, conceal: Conceal, check: () => void): BrainTool[] {
   return toolsFor(turn).map((tool) => ({
     name: tool.name,
     description: tool.description,
     input: tool.input,
     onlyReads: tool.onlyReads,
-    async run(input) {
-      try {
-        check();
-        return await conceal(await tool.run(await concealedIn(input, conceal), turn));
-      } catch (error) {
-        throw new Error(await conceal(messageOf(error)));
-      }
-    },
+    run: concealing((input) => {
+      check();
+      return tool.run(input, turn);
+    }, conceal),
   }));
 }
+
+/** No secret passes through a tool, in either direction. */
+export const concealing =
+  (run: BrainTool['run'], conceal: Conceal): BrainTool['run'] =>
+  async (input) => {
+    try {
+      return await conceal(await run(await concealedIn(input, conceal)));
+    } catch (error) {
+      throw new Error(await conceal(messageOf(error)));
+    }
+  };
 
 export async function concealedIn(value: unknown, conceal: Conceal): Promise<unknown> {
   if (typeof value === 'string') return conceal(value);

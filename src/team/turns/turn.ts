@@ -5,6 +5,7 @@ import type { Agent } from '../agents/agent.ts';
 import { definitionOf } from '../agents/definitions.ts';
 import { faultsIn } from '../agents/faults.ts';
 import { refuseIfSpent } from '../background/budget.ts';
+import { webToolsFor } from '../background/web-tools.ts';
 import { forModel } from '../conversations/for-model.ts';
 import type { Message } from '../conversations/transcript.ts';
 import { COMFORTABLE, fitting } from '../conversations/window.ts';
@@ -18,7 +19,7 @@ import { concealed, promptFor } from './prompt.ts';
 import { checkNotPaused, resumed, type Stage, toldKey } from './stage.ts';
 import { purposeOf, thinkingOf } from './thinking.ts';
 import { Thought } from './thought.ts';
-import { mayUse, type TurnContext, WEB_SEARCH } from './tool.ts';
+import { mayUse, type StagedTurn, type TurnContext, WEB_SEARCH } from './tool.ts';
 import { boundTools, concealedIn, TOOLS } from './toolbox.ts';
 import { TurnBases } from './turn-bases.ts';
 
@@ -134,11 +135,12 @@ export class Turn implements Steering {
     return undefined;
   }
 
-  private contextFor(agent: Agent): TurnContext {
+  private contextFor(agent: Agent): StagedTurn {
     const { team } = this.stage;
     const { author, bases, conversation, thought } = this;
     return {
       ...{ team, agent, conversation, author, bases, cause: this.first.letter, wroteTo: new Set() },
+      stage: this.stage,
       hasReadOutside: () => this.outsideBefore || thought.outside,
       readsOutside: () => thought.add({ type: 'outside' }),
       conceal: this.stage.conceal,
@@ -146,12 +148,16 @@ export class Turn implements Steering {
     };
   }
 
-  private async think(context: TurnContext): Promise<undefined> {
-    const { team, machines, conceal, machine, told } = this.stage;
+  private async think(context: StagedTurn): Promise<undefined> {
+    const { team, machines, conceal, told } = this.stage;
     const { agent, cause } = context;
     for (const fault of faultsIn(team, agent, TOOLS)) this.warn(fault);
     const key = toldKey(agent.id, this.conversation.id);
-    const sources = { machine: machine.name, around: await this.stage.around(), told: told.get(key) ?? [] };
+    const sources = {
+      machine: machines.homeOf(agent),
+      around: await this.stage.around(agent.id),
+      told: told.get(key) ?? [],
+    };
     const prompt = await promptFor(context, { ...sources, conceal, bases: this.bases, text: cause.text });
     if (this.conversation.kind !== 'job') told.set(key, prompt.told);
     [this.window, this.outsideBefore, this.isThinking] = [prompt.window, prompt.outside, true];
@@ -160,7 +166,10 @@ export class Turn implements Steering {
       ...wish,
       instructions: prompt.instructions,
       messages: prompt.messages,
-      tools: boundTools(context, conceal, () => checkNotPaused(this.stage)),
+      tools: [
+        ...boundTools(context, conceal, () => checkNotPaused(this.stage)),
+        ...(await webToolsFor(context, this.stopping.signal)),
+      ],
       web: mayUse(agent, WEB_SEARCH),
       steering: this,
       signal: this.stopping.signal,

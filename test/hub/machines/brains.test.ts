@@ -36,7 +36,7 @@ test('tools run on the host with checked arguments, and a message in mid-turn re
   expect(events.map(({ type }) => type)).toEqual(['brain', 'tool', 'tool', 'text', 'done']);
   expect(events.at(-1)).toMatchObject({ inputTokens: 20, outputTokens: 10 });
   expect(model.requests[1]?.toolResults).toEqual([
-    expect.stringMatching(/^Error: text: .*string/),
+    expect.stringMatching(/wrong arguments for note.*text/s),
     '{"text":"a"}',
   ]);
   expect(model.requests[1]?.messages.at(-1)?.text).toBe('Also eggs');

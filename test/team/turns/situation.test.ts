@@ -22,7 +22,7 @@ test('the time is told again after ten minutes, and everything once its message 
       told,
       window,
       place,
-      { working: [], online: ['here'] },
+      { working: [], online: ['here'], tasks: [] },
       new Date(Date.UTC(2027, 2, 1, 23, minute)),
     );
     return told.filter((it) => it.at === String(minute)).flatMap(linesOf);

@@ -2,10 +2,11 @@ import { Readable } from 'node:stream';
 import type { BrainEvent, BrainRequest } from '../../../brains/brain.ts';
 import { BrainFailure, failureOf } from '../../../brains/failure.ts';
 import type { LentBrain } from '../../../brains/lenders.ts';
+import { runTool } from '../../../brains/tools.ts';
 import { CrewfoldError, codeOf, messageOf } from '../../../engine/errors.ts';
 import { onAbort, unlessAborted } from '../wire/aborts.ts';
 import { errorFrom, type Handlers, type Peer } from '../wire/peer.ts';
-import { described, runAsked } from '../wire/tools.ts';
+import { described } from '../wire/tools.ts';
 import { startJob } from './job.ts';
 
 const MOST_CHARACTERS = 64 * 2 ** 20;
@@ -70,7 +71,7 @@ async function* relay(peer: Peer, brain: string, request: BrainRequest): AsyncGe
     thought: (event) => enqueue(event, event),
     call: (sent) =>
       new Promise((resolve, reject) => {
-        enqueue(async () => (isOver ? undefined : runAsked(tools, sent).then(resolve, reject)), sent);
+        enqueue(async () => (isOver ? undefined : runTool(tools, sent).then(resolve, reject)), sent);
       }),
     take() {
       const taken = taking.then(() => (isOver || signal.aborted ? [] : (steering?.take() ?? [])));

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve, sep } from 'node:path';
+import { runTool } from '../../../brains/tools.ts';
 import { isEmpty, offerOf, offersFolder } from '../../../device/offer.ts';
 import { Serial } from '../../../engine/changes/serial.ts';
 import { CrewfoldError, messageOf } from '../../../engine/errors.ts';
@@ -11,7 +12,7 @@ import type { Hub } from '../../hub.ts';
 import { openHere } from '../open-here.ts';
 import type { Sent } from '../wire/messages.ts';
 import type { Peer } from '../wire/peer.ts';
-import { described, runAsked } from '../wire/tools.ts';
+import { described } from '../wire/tools.ts';
 import type { Job } from './jobs.ts';
 import { withoutOwnSecrets } from './own-secrets.ts';
 
@@ -52,7 +53,7 @@ export function working(hub: Hub, peer: Peer, { job, by, folder: typed, write, w
           calls
             .run(async () => {
               signal.throwIfAborted();
-              return hide(await runAsked(bench.tools, sent));
+              return hide(await runTool(bench.tools, sent));
             })
             .catch((error) => Promise.reject(new Error(hide(messageOf(error)))));
         const opened = {

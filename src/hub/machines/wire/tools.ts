@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { BrainTool } from '../../../brains/brain.ts';
 import { schemaOf } from '../../../brains/tools.ts';
-import { parsed } from '../../../engine/input.ts';
 import type { DescribedTools, Sent } from './messages.ts';
 
 export const described = (tools: BrainTool[]): DescribedTools =>
@@ -19,9 +18,3 @@ export const standIns = (tools: DescribedTools, call: (sent: Sent<'call'>) => Pr
     input: z.unknown().meta(schema),
     run: (input) => call({ name: tool.name, input }),
   }));
-
-export async function runAsked(tools: BrainTool[], { name, input }: Sent<'call'>): Promise<string> {
-  const tool = tools.find((each) => each.name === name);
-  if (!tool) throw new Error(`there is no tool named ${name}.`);
-  return tool.run(parsed(tool.input, input));
-}
