@@ -5,11 +5,14 @@ export interface Brain {
   readonly name: string;
   /**
    * Runs one turn. It ends with a `done` event, or throws a `CrewfoldError` that names the brain, the
-   * cause and a way out, and never holds a key. Nothing is retried. No tool starts after it has ended,
+   * cause and a way out, and never holds a key. Nothing is retried, but for a task's step that was too long.
+   * No tool starts after it has ended,
    * it does not end while a tool runs, and it leaves no process behind.
    */
   think(request: BrainRequest): AsyncIterable<BrainEvent>;
 }
+
+export const TASK_STEPS = 1000;
 
 export const DEPTHS = ['fast', 'balanced', 'deep'] as const;
 
@@ -32,6 +35,8 @@ export interface BrainRequest extends Wish {
   tools: BrainTool[];
   /** Whether the brain may use a web search of its own. None of its other tools is ever offered. */
   web?: boolean;
+  /** Long work: it may take `TASK_STEPS` steps, and an API model is shown only its latest results in full. */
+  isTask?: boolean | undefined;
   steering?: Steering;
   signal: AbortSignal;
 }
