@@ -32,8 +32,5 @@ export function startTasks(hub: Hub): Runner {
     ...stageOf(hub),
     ...{ env, warn, state: hub.state, shelf: shelfOf(hub), term: termOf(hub), isServing: mode === 'serve' },
     workingFolder: (path) => workingFolder(hub.site, path),
-    posted() {
-      if (hub.team.views.collection('outbox').size > 0 && !hub.halted.aborted) void hub.turns;
-    },
   });
 }

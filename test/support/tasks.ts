@@ -12,7 +12,8 @@ type Result = ResultOf<'taskRun'>;
 
 export const isTask = ({ system }: ModelRequest): boolean => system.includes('You are doing a task');
 
-export const promptOf = ({ messages }: ModelRequest): string => messages.at(-1)?.text ?? '';
+export const promptOf = ({ messages }: ModelRequest): string =>
+  messages.findLast(({ role }) => role === 'user')?.text ?? '';
 
 /** The task actions of a device's hub, which answer many times in the time that a command takes to start. */
 export class TaskHub {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { USER } from '../../engine/changes/change.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
+import { canAnswer } from '../../team/conversations/address.ts';
 import { TaskEvent } from '../../team/tasks/events.ts';
 import { TaskRequest } from '../../team/tasks/order.ts';
 import type { Asker } from '../../team/tasks/requests.ts';
@@ -59,6 +60,8 @@ async function attend(hub: Hub, queued: Status, { signal, ...call }: Call, wait 
     round?.journal.ignore(tell);
     signal.removeEventListener('abort', leave);
   }
+  // With no hub running, the command stays for the owner's turn.
+  if (queued.owner && !queued.call && canAnswer(hub.team, queued.owner)) void hub.turns;
   const status = round?.ending ?? (await hub.tasks.shelf.status(id));
   return { ...status, result: await hub.tasks.shelf.result(id, number) };
 }

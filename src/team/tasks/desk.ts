@@ -14,8 +14,7 @@ export interface Desk extends Stage {
   isServing: boolean;
   /** A folder on the host, with links resolved. Throws if no work may be done there. */
   workingFolder(path: string): string;
-  /** An ending may have put a message in the outbox. */
-  posted(): void;
+
   /** Trouble in work that nobody is waiting for. */
   warn(message: string): void;
 }

@@ -112,7 +112,8 @@ async function record({ team, runs }: Desk, draft: Draft, round: Round, outcome:
     text,
     outside: outside || order.outside,
   };
-  if (!isHearsay && !order.call) await reportEnding(team, draft, ending);
+  // A file alone wakes nobody, and leaves only a note in the inbox.
+  if (!order.call) await reportEnding(team, draft, isHearsay ? { ...ending, owner: undefined } : ending);
   return true;
 }
 

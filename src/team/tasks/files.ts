@@ -44,7 +44,7 @@ export async function patchStatus(team: Team, draft: Draft, id: string, fields: 
   const path = statusPath(id);
   const { bytes } = (await draft.read(path)) ?? {};
   if (!bytes) throw new CrewfoldError('not-found', 'no-task', `There is no file ${path}.`);
-  const fault = team.views.problemsIn(path, bytes).find(({ severity }) => severity === 'error');
+  const fault = team.views.problemsIn(path, bytes).find(isError);
   if (fault) throw new CrewfoldError('failed', 'unreadable-file', unreadable({ path, ...fault }));
   const edits = Object.entries(fields).map(([key, value]) => ({ key: [key], value }));
   draft.write(path, patchFields(textOf(bytes) ?? '', 'json', edits));
@@ -62,6 +62,8 @@ export async function forceStatus(team: Team, draft: Draft, id: string, fields: 
     writeStatus(draft, id, { ...lastGood, ...fields });
   }
 }
+
+export const isError = ({ severity }: { severity: string }): boolean => severity === 'error';
 
 export const unreadable = ({
   path,

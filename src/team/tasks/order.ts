@@ -76,7 +76,7 @@ export interface Ticket {
   isClaimed?: boolean;
   /** Kept here while the folder cannot take it. */
   outcome?: Outcome;
-  /** Only a file says that it was under way, so its ending is news to nobody. */
+  /** Only a file says that it was under way, and no brain is known to have been called. */
   isHearsay?: boolean;
 }
 
@@ -86,7 +86,7 @@ export const TICKETS = 'tasks/ticket/';
 /** In `runs/`, where `<id>#<round>` is the message that wakes the owner. */
 export const runKey = (id: string, round: number): string => `task:${id}#${round}`;
 
-/** For a task that another device started. It has none of the rights that only a user gives. */
+/** For a task that another device started. It has no right that only a user gives, nor any that cannot be read. */
 export function orderIn(task: Task): Order {
   const {
     title,
@@ -94,8 +94,8 @@ export function orderIn(task: Task): Order {
     owner,
     agent,
     device: machine,
-    write,
-    web,
+    write = false,
+    web = false,
     call,
     origin,
     outside,

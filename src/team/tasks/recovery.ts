@@ -10,8 +10,9 @@ import { isUnderWay } from './task.ts';
 
 const INTERRUPTED = { text: '', failure: CUT_SHORT };
 
-const isStillQueued = (ticket: Ticket, term: number) =>
-  !ticket.isClaimed && !ticket.outcome && ticket.term === term;
+/** Nobody waits for a foreground call any more. */
+export const isStillQueued = (ticket: Ticket, term: number): boolean =>
+  !ticket.isClaimed && !ticket.outcome && !ticket.order.call && ticket.term === term;
 
 /** How a round stands that no process has in hand. */
 export function atRest(ticket: Ticket, term: number): StatusFields {

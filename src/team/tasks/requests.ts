@@ -1,4 +1,3 @@
-import { isAbsolute } from 'node:path';
 import type { Author, Draft } from '../../engine/changes/change.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
 import { definitionOf, errorIn, findAgent } from '../agents/definitions.ts';
@@ -131,13 +130,7 @@ function checked({ team, machines, workingFolder }: Desk, order: Order): string 
   const { dir, machine, agent } = order;
   const worker = agent === undefined ? undefined : findAgent(team, agent);
   const isOnHost = machine ? machines.find(worker, machine).host : !worker?.machines?.length;
-  if (!dir || !isOnHost) return dir;
-  if (isAbsolute(dir)) return workingFolder(dir);
-  throw new CrewfoldError(
-    'usage',
-    'bad-input',
-    `Give the working folder as an absolute path, not as ${dir}.`,
-  );
+  return dir && isOnHost ? workingFolder(dir) : dir;
 }
 
 async function queue(desk: Desk, draft: Draft, asked: Omit<Ticket, 'term'>, asker: Asker): Promise<Ticket> {

@@ -23,6 +23,8 @@ const ALIASES: Record<string, readonly string[]> = {
 export interface Rights {
   write: boolean;
   web: boolean;
+  /** Set if it was asked to write, and may not. */
+  whyReadOnly: string | undefined;
   allows(tool: string): boolean;
 }
 
@@ -31,9 +33,12 @@ export function rightsOf(order: Order, worker: Agent | undefined): Rights {
   const allows = (name: string) =>
     !worker || mayUse(worker, { name, aliases: ['tasks', ...(ALIASES[name] ?? [])] });
   const isUnattended = worker ? isHeldBack(worker, order.origin) : order.origin?.background !== undefined;
-  const onlyReads = isUnattended || (worker !== undefined && isReadOnly(worker));
+  const why =
+    (isUnattended && 'it goes back to a background run, and the initiative of its agent is below 2') ||
+    (worker && (isReadOnly(worker) || !['write', 'edit', 'bash'].some(allows)) && `${worker.path} says so`);
   return {
-    write: order.write !== false && !onlyReads && ['write', 'edit', 'bash'].some(allows),
+    write: order.write !== false && !why,
+    whyReadOnly: why && order.write !== false ? `This task can only read: ${why}.` : undefined,
     web: order.web !== false && ['fetch', 'web_search'].some(allows),
     allows,
   };

@@ -7,7 +7,7 @@ import { announce, saveEnding } from './ending.ts';
 import { patchStatus, type StatusFields, statusPath } from './files.ts';
 import { Gate } from './gate.ts';
 import { TaskRequest, type Ticket } from './order.ts';
-import { atRest, leftOver } from './recovery.ts';
+import { atRest, isStillQueued, leftOver } from './recovery.ts';
 import { type Asker, firstRound, nextRound, whyAsleep } from './requests.ts';
 import { Round } from './round.ts';
 import { ownerNamed, type Shelf, type UnderWay } from './shelf.ts';
@@ -88,7 +88,11 @@ export class Runner {
     }
     round.stop('cancelled', why);
     if (!this.inHand.has(round)) this.take(round);
-    checkNotPaused(this.desk);
+    const paused = this.desk.history.pauseReason();
+    if (paused) {
+      const message = `Task ${status.id} is stopped, and its status will say so when the pause ends. ${paused}`;
+      throw new CrewfoldError('unavailable', 'history-paused', message);
+    }
     await round.ended;
     return round.ending ?? status;
   }
@@ -204,16 +208,17 @@ export class Runner {
     const away = !desk.isServing && gate.whyAway(round);
     if (away) round.stop('interrupted', away);
     const outcome = round.ticket.outcome ?? (await new Work(desk, gate, round).run());
-    if (outcome.failure?.code === 'interrupted' && !round.ticket.isClaimed && !round.ticket.outcome) {
+    if (outcome.failure?.code === 'interrupted' && isStillQueued(round.ticket, desk.term)) {
       round.standStill(outcome.failure.message);
       await journal.commit();
       const message = `${outcome.failure.message} Task ${id} stays queued, and \`crewfold serve\` runs it.`;
       return round.settle(new CrewfoldError('unavailable', 'task-waits', message, { id }));
     }
-    const saving = await saveEnding(desk, round, outcome, () => this.rounds.delete(id));
     gate.leave(round);
+    const saving = await saveEnding(desk, round, outcome, () => this.rounds.delete(id));
+    gate.admit();
     if (saving === 'saved') round.ending = await this.shelf.status(id);
-    if (saving === 'saved') desk.posted();
+
     await journal.commit();
     round.settle(
       saving === 'deleted' && new CrewfoldError('not-found', 'no-task', `Task ${id} was deleted.`),

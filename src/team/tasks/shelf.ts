@@ -1,6 +1,7 @@
 import { CrewfoldError } from '../../engine/errors.ts';
 import { parentOf } from '../../engine/files/paths.ts';
 import type { StateStore } from '../../engine/state/state-store.ts';
+import { type CollectionView, hasFields } from '../../engine/views/collection-view.ts';
 import { findAgent } from '../agents/definitions.ts';
 import { isSameName } from '../settings/lists.ts';
 import type { Team } from '../team.ts';
@@ -9,7 +10,7 @@ import { resultPath, type StatusFields, textIn } from './files.ts';
 import { isUnderWay, type Status, type Task } from './task.ts';
 import { byActivity, TaskIndex } from './task-index.ts';
 
-const RECENT = 20;
+export const RECENT = 20;
 
 /** How the tasks that this host has under way stand, by id. Another device cannot know. */
 export type UnderWay = ReadonlyMap<string, StatusFields> | undefined;
@@ -23,6 +24,10 @@ export const CUT_SHORT = {
 export function ownerNamed(team: Team, name: string): string | null {
   const id = findAgent(team, name)?.id;
   return name === 'none' ? null : id && isSameName(name, id) ? id : name;
+}
+
+function stateOf(task: Pick<Task, 'id' | 'state'>, underWay: UnderWay): Task['state'] {
+  return underWay?.get(task.id)?.state ?? (underWay && isUnderWay(task) ? 'interrupted' : task.state);
 }
 
 /** Reads tasks, and writes nothing. */
@@ -64,6 +69,20 @@ export class Shelf {
   async status(ref: string): Promise<Status> {
     const underWay = await this.underWay();
     return this.statusOf(this.find(ref), underWay);
+  }
+
+  /** The collection, in which nothing is said to run unless it does. */
+  async view(): Promise<Pick<CollectionView<Task>, 'get' | 'list'>> {
+    const underWay = await this.underWay();
+    const view = this.team.views.collection('tasks');
+    const standing = (task: Task): Task => ({ ...task, state: stateOf(task, underWay) });
+    return {
+      get: (id) => [view.get(id) ?? []].flat().map(standing)[0],
+      list({ where = {}, ...page } = {}) {
+        const isWanted = typeof where === 'function' ? where : (task: Task) => hasFields(task, where);
+        return view.list({ ...page, where: (task) => isWanted(standing(task)) }).map(standing);
+      },
+    };
   }
 
   /** Of the latest round, or of the one that is named. Empty while there is none. */
@@ -112,9 +131,9 @@ export class Shelf {
   }
 
   private statusOf({ path, ...task }: Task, underWay: UnderWay): Status {
-    const live = underWay?.get(task.id);
+    const state = stateOf(task, underWay);
     const { code: error_code, message: error } = CUT_SHORT;
-    const isCutShort = underWay && (live ? live.state === 'interrupted' : isUnderWay(task));
+    const isCutShort = state === 'interrupted' && task.state !== state;
     return {
       ...task,
       folder: parentOf(path),
@@ -124,8 +143,8 @@ export class Shelf {
       exit_code: task.exit_code ?? null,
       acknowledged: task.acknowledged ?? false,
       problem: this.index.problems.get(task.id),
-      ...(live as Partial<Status>),
-      ...(isCutShort && { state: 'interrupted', exit_code: 1, error, error_code, waiting: undefined }),
+      ...(underWay?.get(task.id) as Partial<Status>),
+      ...(isCutShort && { state, exit_code: 1, error, error_code, waiting: undefined }),
     };
   }
 }

@@ -1,5 +1,5 @@
 import type { Team } from '../team.ts';
-import { unreadable } from './files.ts';
+import { isError, unreadable } from './files.ts';
 import { orderIn, sessionKey } from './order.ts';
 import { isUnderWay, type Task, tasks } from './task.ts';
 
@@ -10,9 +10,10 @@ export class TaskIndex {
   private readonly all = new Map<string, Task>();
   /** By group, and in each from the least to the most recently active. */
   private readonly groups = new Map<string, Task[]>();
-  private faults: Map<string, string> | undefined;
+  /** Why each status.json that cannot be read cannot, by id. */
+  readonly problems = new Map<string, string>();
 
-  constructor(private readonly team: Team) {
+  constructor(team: Team) {
     const view = team.views.collection('tasks');
     for (const task of view.list().sort(byActivity)) this.add(task);
     view.subscribe((events) => {
@@ -22,22 +23,20 @@ export class TaskIndex {
         if (task) this.add(task);
       }
     });
+    for (const fault of team.views.diagnostics('tasks').reverse().filter(isError))
+      this.problems.set(tasks.idOf(fault.path), unreadable(fault));
+    // The view tells nobody of a file that breaks.
     team.queue.addFollower({
       follow: ({ files }, batch) => {
-        if (files.some(({ path }) => tasks.matches(path))) batch.onStored(() => this.forgetFaults());
+        for (const { path, after } of files.filter(({ path }) => tasks.matches(path))) {
+          const fault = after && team.views.problemsIn(path, after.bytes).find(isError);
+          batch.onStored(() => {
+            if (fault) this.problems.set(tasks.idOf(path), unreadable({ path, ...fault }));
+            else this.problems.delete(tasks.idOf(path));
+          });
+        }
       },
     });
-  }
-
-  /** Why each status.json that cannot be read cannot, by id. */
-  get problems(): Map<string, string> {
-    this.faults ??= new Map(
-      this.team.views
-        .diagnostics('tasks')
-        .filter(({ severity }) => severity === 'error')
-        .map((fault) => [tasks.idOf(fault.path), unreadable(fault)]),
-    );
-    return this.faults;
   }
 
   ids(): string[] {
@@ -53,13 +52,9 @@ export class TaskIndex {
     return [...((key && this.groups.get(key)) || [])];
   }
 
-  private forgetFaults(): void {
-    this.faults = undefined;
-  }
-
   private add(task: Task): void {
     this.all.set(task.id, task);
-    if (isUnderWay(task) || !(task.acknowledged || task.call)) this.open.set(task.id, task);
+    if (isOpen(task)) this.open.set(task.id, task);
     for (const name of groupsOf(task)) {
       const group = this.groups.get(name) ?? [];
       group.splice(group.findLastIndex((other) => byActivity(other, task) < 0) + 1, 0, task);
@@ -79,6 +74,8 @@ export class TaskIndex {
   }
 }
 
+export const isOpen = (task: Task): boolean => isUnderWay(task) || !(task.acknowledged || task.call);
+
 const ownerGroup = (owner: string | null | undefined) => (owner === undefined ? 'all' : `of ${owner ?? ''}`);
 
 function groupsOf(task: Task): string[] {
@@ -89,7 +86,8 @@ function groupsOf(task: Task): string[] {
 
 type Dated = Pick<Task, 'id' | 'created' | 'started' | 'ended'>;
 
-const activityOf = ({ ended, started, created }: Dated) => Date.parse(ended ?? started ?? created ?? '') || 0;
+export const activityOf = ({ ended, started, created }: Dated): number =>
+  Date.parse(ended ?? started ?? created ?? '') || 0;
 
 export const byActivity = (a: Dated, b: Dated): number =>
   activityOf(a) - activityOf(b) || (a.id < b.id ? -1 : 1);

@@ -1,4 +1,3 @@
-import type { BrainTool } from '../../brains/brain.ts';
 import { codeOf, messageOf } from '../../engine/errors.ts';
 import type { Workbench, WorkbenchEvent } from '../../workbench/workbench.ts';
 import type { Agent } from '../agents/agent.ts';
@@ -8,15 +7,27 @@ import { concealedIn } from '../turns/toolbox.ts';
 import { instructionsOf, skillTools } from './briefing.ts';
 import { Countdown } from './countdown.ts';
 import type { Desk } from './desk.ts';
+import { abridged } from './events.ts';
 import { forceStatus, placeOf, taskFolder } from './files.ts';
 import type { Gate } from './gate.ts';
 import { DEFAULT_TIMEOUT_SECONDS, ORDERS, type Order, type Outcome, runKey, TICKETS } from './order.ts';
 import { type Rights, rightsOf, thinkingFor } from './rights.ts';
 import type { Round } from './round.ts';
 import { earlierRounds } from './session.ts';
+import { guardedTools } from './tools.ts';
 
 const MOST_CHARACTERS = 2_000_000;
+const KEPT_OF_A_FLOOD = 20_000;
 const MOST_CALLS = 10_000;
+
+/** A link that has taken the folder's place since leads where the user said no yes. */
+function leadsToItself({ workingFolder }: Desk, folder: string): boolean {
+  try {
+    return workingFolder(folder) === folder;
+  } catch {
+    return false;
+  }
+}
 
 /** Takes one round from the queue to its outcome. */
 export class Work {
@@ -47,7 +58,12 @@ export class Work {
     const failed = (error: unknown, message: string) => ({ code: codeOf(error) ?? 'task-failed', message });
     try {
       const failure = thrown ? failed(thrown, await desk.conceal(messageOf(thrown))) : undefined;
-      return { ...known, text: await desk.conceal(this.textBefore), failure };
+      const text = await desk.conceal(this.textBefore);
+      return {
+        ...known,
+        text: failure?.code === 'endless-output' ? abridged(text, KEPT_OF_A_FLOOD) : text,
+        failure,
+      };
     } catch (error) {
       const message = `Its result could not be checked for secrets. ${messageOf(error)}`;
       return { ...known, text: '', failure: failed(error, message) };
@@ -60,7 +76,8 @@ export class Work {
     await gate.enter(round);
     const worker = order.agent === undefined ? undefined : await definitionOf(desk.team, order.agent);
     const rights = rightsOf(order, worker);
-    const { dir: folder, isApproved, network, outputs } = order;
+    const { dir: folder, network, outputs } = order;
+    const isApproved = order.isApproved && (!folder || leadsToItself(desk, folder));
     const workbench = await desk.machines.workbench(
       worker,
       order.machine,
@@ -78,6 +95,8 @@ export class Work {
       // A yes for the folder can take days, and its place was given to another meanwhile.
       await gate.enter(round);
       await this.claim(workbench, rights);
+      await round.journal.commit();
+      if (rights.whyReadOnly) await round.journal.add('warning', rights.whyReadOnly);
       this.countdown?.run();
       await this.think(worker, workbench, rights);
     } finally {
@@ -142,8 +161,9 @@ export class Work {
 
       instructions: await desk.conceal(instructionsOf(desk.team, worker, workbench.briefing)),
       messages: [...earlier.messages, { role: 'user', text: prompt }],
-      tools: tools.map((tool) => this.logged(tool)),
+      tools: guardedTools(tools, workbench.folder, desk.conceal, journal),
       web: rights.web && rights.allows('web_search'),
+      isTask: true,
       signal,
     });
     for await (const event of events) {
@@ -175,23 +195,5 @@ export class Work {
   private async logCall(name: string, input: unknown): Promise<void> {
     await this.logText();
     await this.round.journal.add('tool', JSON.stringify(await concealedIn(input, this.desk.conceal)), name);
-  }
-
-  private logged(tool: BrainTool): BrainTool {
-    const { conceal } = this.desk;
-    const { journal } = this.round;
-    return {
-      ...tool,
-      async run(input) {
-        try {
-          const result = await conceal(await tool.run(await concealedIn(input, conceal)));
-          await journal.add('result', result, tool.name);
-          return result;
-        } catch (error) {
-          await journal.add('error', messageOf(error), tool.name);
-          throw new Error(await conceal(messageOf(error)));
-        }
-      },
-    };
   }
 }

@@ -1,0 +1,45 @@
+import { resolve } from 'node:path';
+import type { BrainTool } from '../../brains/brain.ts';
+import { messageOf } from '../../engine/errors.ts';
+import { type Conceal, concealedIn } from '../turns/toolbox.ts';
+import type { Journal } from './journal.ts';
+
+const PLACEHOLDER = '{{secret:';
+
+const AS_TYPED =
+  '[Crewfold: this call held a secret or its name. The tool got {{secret:name}} in its place, and no value.]';
+
+/** No secret passes through them, in either direction, and what they return is logged. */
+export function guardedTools(
+  tools: BrainTool[],
+  folder: string,
+  conceal: Conceal,
+  journal: Journal,
+): BrainTool[] {
+  /** The files that the model has seen with names in place of their secrets. */
+  const masked = new Set<string>();
+  const run = async (tool: BrainTool, input: unknown) => {
+    const { path = '', content = '' } = Object(input) as { path?: string; content?: string };
+    if (tool.name === 'write' && content.includes(PLACEHOLDER) && masked.has(resolve(folder, path)))
+      throw new Error(
+        `That would replace the secrets in ${path} with their names. Use edit on its other lines.`,
+      );
+    const raw = await tool.run(input);
+    const result = await conceal(raw);
+    if (tool.name === 'read' && result !== raw) masked.add(resolve(folder, path));
+    return JSON.stringify(input)?.includes(PLACEHOLDER) ? `${result}\n${AS_TYPED}` : result;
+  };
+  return tools.map((tool) => ({
+    ...tool,
+    async run(input) {
+      try {
+        const result = await run(tool, await concealedIn(input, conceal));
+        await journal.add('result', result, tool.name);
+        return result;
+      } catch (error) {
+        await journal.add('error', messageOf(error), tool.name);
+        throw new Error(await conceal(messageOf(error)));
+      }
+    },
+  }));
+}
