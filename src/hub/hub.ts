@@ -21,8 +21,10 @@ import { hostNamedIn, setUp } from '../team/setup/set-up.ts';
 import { type Team, teamCollections } from '../team/team.ts';
 import { Runs } from '../team/turns/runs.ts';
 import { shelveMissed } from '../team/turns/shelving.ts';
+import { ChangedFiles } from '../team/watches/changed-files.ts';
 import { Approvals } from '../workbench/approvals.ts';
 import type { Site } from '../workbench/workbench.ts';
+import { noteApprovals } from './approval-notes.ts';
 import type { Backups } from './history/backups.ts';
 import type { Mirroring } from './history/mirroring.ts';
 import type { HostLink } from './host-link.ts';
@@ -39,6 +41,8 @@ export interface HubOptions {
   mode: 'read' | 'write' | 'serve';
   env: Environment;
   claim?: Claim;
+  /** With `read`: the only paths that it sees. */
+  only?: readonly string[] | undefined;
   /** Ends running turns, and starts no more. */
   stopping?: AbortSignal;
   onProgress?: (filesRead: number, files: number) => void;
@@ -59,6 +63,8 @@ export class Hub {
   mirroring: Mirroring | undefined;
   /** Set on the host, once it delivers its outbox. */
   startedTurns: Turns | undefined;
+  /** Set on the host. */
+  changedFiles: ChangedFiles | undefined;
   readonly runs: Runs;
   readonly brains: Brains;
   readonly site: Site;
@@ -68,6 +74,7 @@ export class Hub {
   private readonly halting = new AbortController();
   private readonly chores: Promise<void>[] = [];
   private readonly closing = new AbortController();
+  private stopNoting: (() => Promise<void>) | undefined;
   private cards: CardKeeper | undefined;
   private sharing: Promise<SyncHost> | undefined;
   private backingUp: Promise<Backups> | undefined;
@@ -120,11 +127,13 @@ export class Hub {
 
     const secrets = new Secrets(location.state, role === 'replica');
     let tracking: Tracking | undefined;
+    let changedFiles: ChangedFiles | undefined;
     const team = await openFolder(location.root, {
       collections: teamCollections,
       state: { ...state, folder: location.state },
       watch: mode === 'serve',
       readOnly: mode === 'read',
+      only: options.only,
       keptFolders: FOLDERS,
       history: (role !== 'copy' || hadRepository) && {
         device: device.id,
@@ -136,17 +145,21 @@ export class Hub {
       onProgress: options.onProgress,
       withhold: withholdSecrets(secrets),
       async beforeScan(_queue, shared) {
+        if (host && role === 'host') changedFiles = await ChangedFiles.open(shared, state.store, host.term);
         if (!link) return;
         const { Tracking } = await import('../engine/sync/replica/tracking.ts');
         tracking = await Tracking.open(shared, state.store);
       },
     });
     const hub = new Hub(options, device, state.store, role, team, secrets, host !== undefined);
+    hub.changedFiles = changedFiles;
+    changedFiles?.attach(hub);
     try {
       if (host && host !== before) {
         for (const folder of FOLDERS)
           if (!existsSync(join(location.root, folder))) mkdirSync(join(location.root, folder));
         await setUp(team, host, { newRepository: !hadRepository });
+        if (host.term > 1) await (await import('./schedules.ts')).takeOverSchedules(hub);
         if (host.term > 1) await shelveMissed(hub);
         await team.history?.commitPending();
       }
@@ -156,6 +169,7 @@ export class Hub {
       if (commits) await forgetReplica(state.store);
       if (commits) hub.cards = new CardKeeper(hub, hub.history, options.warn);
       await hub.cards?.catchUp();
+      if (role !== 'copy' && mode !== 'read') hub.stopNoting = noteApprovals(hub);
       if (link && tracking)
         hub.link = new (await import('./host-link.ts')).HostLink(team.shared, tracking, link);
       if (link && hub.link) secrets.sendOver(hub.link, link, hub.closed);
@@ -217,6 +231,12 @@ export class Hub {
     return this.startedTasks;
   }
 
+  /** With no hub running: answers what waits in the outbox, and all that follows from it. */
+  async finishWork(): Promise<void> {
+    await this.turns.dispatcher.idle();
+    await this.idle();
+  }
+
   /** Resolves when no turn or task is under way. Each can start the other. */
   async idle(): Promise<void> {
     for (let seen = -1; seen !== this.runs.recorded; ) {
@@ -266,6 +286,7 @@ export class Hub {
     await this.cards?.close();
     this.closing.abort();
     await Promise.all(this.chores);
+    await this.stopNoting?.();
     await this.mirroring?.idle();
     await this.link?.close();
     await (await this.sharing)?.close();

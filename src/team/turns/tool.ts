@@ -4,6 +4,7 @@ import type { Agent } from '../agents/agent.ts';
 import type { Conversation } from '../conversations/address.ts';
 import type { Letter } from '../conversations/letter.ts';
 import type { Moment, Team } from '../team.ts';
+import type { Stage } from './stage.ts';
 import type { TurnBases } from './turn-bases.ts';
 
 /** Who takes a turn, and where. */
@@ -11,6 +12,7 @@ export interface Place {
   readonly team: Team;
   readonly agent: Agent;
   readonly conversation: Conversation;
+  readonly cause?: Letter;
 }
 
 /** What a tool knows of its turn. The hub sets the author; an agent cannot. */
@@ -19,7 +21,7 @@ export interface TurnContext extends Place {
   readonly bases: TurnBases;
   /** The message that started the turn. */
   readonly cause: Letter;
-  /** The colleagues that the turn has written to. */
+  /** The colleagues that the turn has written to, and its other addressees. */
   readonly wroteTo: Set<string>;
   /** Whether outside content is among what the model has been shown, in this turn or the dialog before it. */
   hasReadOutside(): boolean;
@@ -30,6 +32,10 @@ export interface TurnContext extends Place {
   now(): Moment;
 }
 
+export interface StagedTurn extends TurnContext {
+  readonly stage: Stage;
+}
+
 export interface Tool<Input extends z.ZodType = z.ZodType> {
   readonly name: string;
   /** Other names for it in an agent's `tools`, such as Claude Code's. */
@@ -38,6 +44,10 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   readonly input: Input;
   /** It changes nothing, so it runs again when a brain that has taken over repeats a call. */
   readonly onlyReads?: boolean;
+  /** It only notifies, remembers, posts or proposes, so a background run has it at any initiative. */
+  readonly isHarmless?: boolean;
+  /** An agent has it whatever its `tools` say. */
+  readonly isInnate?: boolean;
   /** By default it is offered to every agent whose `tools` allow it. */
   isFor?(place: Place): boolean;
   /** What it returns, or the message that it throws, goes to the model. */
