@@ -59,7 +59,7 @@ export function channelCommands(program: Command): void {
 
   channel
     .command('remove')
-    .description('remove it with its posts, and what fills it')
+    .description('remove it, and the schedules and watches that fill it; its posts stay')
     .argument('<channel>')
     .action(async (name: string, _options, command) => {
       const door = new Door(command);

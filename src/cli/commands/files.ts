@@ -4,7 +4,17 @@ import type { ResultOf } from '../../hub/actions/actions.ts';
 import { Door } from '../door.ts';
 import { counted, table, tell } from '../terminal.ts';
 
-const COLLECTIONS = ['agents', 'bots', 'skills', 'facts', 'tasks', 'schedules', 'inbox'];
+const COLLECTIONS = [
+  'agents',
+  'bots',
+  'skills',
+  'facts',
+  'tasks',
+  'schedules',
+  'watches',
+  'channels',
+  'inbox',
+];
 /** The first of these that an item has stands beside its id. */
 const GISTS = ['description', 'name', 'title', 'text', 'state', 'cron', 'at', 'file', 'path'];
 

@@ -4,7 +4,7 @@ import { CrewfoldError } from '../../engine/errors.ts';
 import { parsed } from '../../engine/input.ts';
 import { definitionOf, findAgent } from '../agents/definitions.ts';
 import { AgentId, defineOperation } from '../bots/operation.ts';
-import { patch, removeFolder } from '../bots/patch.ts';
+import { patch } from '../bots/patch.ts';
 import { channelFolder } from '../layout.ts';
 import { shortId, slugOf } from '../names.ts';
 import { add as addSchedule } from '../schedules/operations.ts';
@@ -51,15 +51,13 @@ export const addChannel = defineOperation({
 
 export const removeChannel = defineOperation({
   name: 'channels/remove',
-  summary: 'Remove a channel with its posts, and the schedules and watches that fill it.',
+  summary: 'Remove a channel, and the schedules and watches that fill it. Its posts stay in its folder.',
   input: z.strictObject({ channel: z.string().trim().min(1) }),
   title: ({ channel }) => `Remove the channel ${channel}`,
   clearance: () => 'card',
-  async apply(work, input) {
-    const { team, draft } = work;
+  async apply({ team, draft }, input) {
     const { id, path } = existingChannel(team, input.channel);
     draft.remove(path);
-    removeFolder(work, channelFolder(id));
     for (const kind of ['schedules', 'watches'] as const)
       for (const it of team.views.collection(kind).list())
         if (it.channel && findChannel(team, it.channel)?.id === id) draft.remove(it.path);
