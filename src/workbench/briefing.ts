@@ -1,5 +1,6 @@
 import type { Bounds } from './files/bounds.ts';
 import { readText } from './files/text-file.ts';
+import { checkoutAround } from './git/repositories.ts';
 import { NO_SANDBOX } from './sandbox/choose.ts';
 import { shortened } from './tool.ts';
 import type { Scope } from './workbench.ts';
@@ -13,7 +14,8 @@ const HELD =
   'and config are read-only; committing works.';
 
 export async function briefingFor(bounds: Bounds, scope: Scope, isSandboxed: boolean): Promise<string> {
-  const [folder, ...outputs] = bounds.roots;
+  const [folder = '', ...outputs] = bounds.roots;
+  const checkout = scope.write && isSandboxed && checkoutAround(folder);
   const network = scope.network ? 'Commands reach the network.' : 'Commands have no network unless you ask.';
   const rules = [
     `You work in ${folder}, and relative paths start there.`,
@@ -21,6 +23,8 @@ export async function briefingFor(bounds: Bounds, scope: Scope, isSandboxed: boo
     'The file tools reach nothing else.',
     !scope.write && 'This task only reads: you can change no file and run no command.',
     scope.write && (isSandboxed ? `${HELD} ${network}` : `${NO_SANDBOX} Prefer the file tools.`),
+    checkout &&
+      `The folder is part of the git repository ${checkout}, so git works only outside the sandbox.`,
     scope.write && "To push, deploy, send or delete anything elsewhere, ask with the bash tool's `needs`.",
   ];
   return [rules.filter(Boolean).join(' '), ...(await notesOf(bounds))].join('\n\n');

@@ -11,8 +11,8 @@ export interface Prompt {
 export interface Reply {
   /** An array is sent as one delta for each piece. */
   text?: string | string[];
-  /** A string `input` is sent as it is, so it can be broken JSON. */
-  calls?: { name: string; input: unknown }[];
+  /** A string `input` is sent as it is, so it can be broken JSON. `isOwn` means a CLI's tool, not the hub's. */
+  calls?: { name: string; input: unknown; isOwn?: boolean }[];
   /** Sent as `reasoning_content`, in Chat Completions only. */
   reasoning?: string;
   /** Ends the reply as if the output limit was reached. */

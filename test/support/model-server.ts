@@ -86,7 +86,10 @@ function answer(response: ServerResponse, format: Format, step: Step, request: M
   // A script names a hub tool as the hub does, and a CLI puts the MCP server's name before that.
   const offered = (name: string) =>
     request.tools.find((tool) => tool.replace(/^(mcp__)?crewhub__?/, '') === name);
-  const calls = step.calls?.map((call) => ({ ...call, name: offered(call.name) ?? call.name }));
+  const calls = step.calls?.map((call) => ({
+    ...call,
+    name: (!call.isOwn && offered(call.name)) || call.name,
+  }));
   const { content, finish } = format.write({ ...step, calls }, request.model, request.index);
   const stream = [...content, ...(fail ? [] : finish)].map((event) => {
     if (typeof event === 'string') return `data: ${event}\n\n`;

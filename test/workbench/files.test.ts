@@ -151,3 +151,14 @@ test.runIf(process.platform === 'linux')(
     expect(readFileSync(join(home, 'diary.md'), 'utf8')).toBe(PRIVATE);
   },
 );
+
+test('a file is not overwritten with the placeholder that was shown for its secret', async () => {
+  const { use, folder } = await newBench({ '.env': 'KEY=value\n' });
+  const content = 'KEY={{secret:key}}\nPORT=1\n';
+  expect(await use('write', { path: '.env', content })).toMatch(/would be lost/);
+  expect(await use('edit', { path: '.env', old_string: 'KEY={{secret:key}}', new_string: '' })).toMatch(
+    /Leave it out/,
+  );
+  expect(readFileSync(join(folder, '.env'), 'utf8')).toBe('KEY=value\n');
+  expect(await use('write', { path: 'example', content })).toMatch(/^Wrote.*not the secret's value/);
+});

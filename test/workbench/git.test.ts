@@ -91,6 +91,23 @@ describe.each(SANDBOXES)('in %s', (sandbox) => {
     expect([place.git('-C', 'sub', 'remote'), place.runsHook('sub')]).toEqual(['origin', false]);
   });
 
+  test('a folder that only looks like a repository is left alone, until one borrows from it', async () => {
+    const place = repository(sandbox, { 'x/objects/a': '', 'x/refs/a': '', 'x/config': 'size: 3' });
+    const { bash } = await benchAt(place);
+    expect(await bash('true')).toBe('');
+    expect(await bash('mkdir y; cp .git/HEAD y; echo ../x > y/commondir')).toMatch(/Set aside.*x\/config/);
+    expect(readFileSync(join(place.folder, 'x/config.set-aside'), 'utf8')).toBe('size: 3');
+  });
+
+  test("in a part of a checkout, the hooks that the user's global settings name are guarded", async () => {
+    const place = repository(sandbox, { 'web/hooks/pre-commit': '' });
+    place.git('config', '--global', 'core.hooksPath', 'web/hooks');
+    const { bash, bench } = await benchAt(place, { folder: join(place.folder, 'web') });
+    expect(bench.briefing).toContain(`part of the git repository ${place.folder},`);
+    await bash(`${HOOK} cp -p hook hooks/pre-commit`);
+    expect(place.runsHook()).toBe(false);
+  });
+
   test('a task in a linked worktree commits, and a forged link opens nothing', async () => {
     const place = repository(sandbox);
     const [tree, forged] = [join(place.home, 'tree'), join(place.home, 'forged')];

@@ -126,7 +126,7 @@ test("a task's fetch says how to allow a private origin, and then reads it in pa
     /word\n\[The page goes on. Fetch it with offset 39999.\]$/,
   );
   expect(await use('fetch', { url: origin, offset: 39999 })).toMatch(/word end$/);
-  expect(events).toEqual([{ type: 'outside' }, { type: 'outside' }]);
+  expect(events).toEqual(Array(3).fill({ type: 'outside' }));
 });
 
 test("a search goes to the user's SearXNG, or says how to set one up", async () => {

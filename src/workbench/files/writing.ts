@@ -8,6 +8,15 @@ import { FilePath } from './reading.ts';
 import { replaced } from './replace.ts';
 import { readText, writeText } from './text-file.ts';
 
+/** What a model is shown in place of a secret. */
+const PLACEHOLDER = /\{\{secret:[^{}\s]+\}\}/g;
+const HIDDEN = 'stands for a value that is hidden from you';
+
+function noteOn(text: string): string {
+  const [name] = text.match(PLACEHOLDER) ?? [];
+  return name ? ` The file has ${name} as it stands, not the secret's value.` : '';
+}
+
 export function writingTools(bounds: Bounds, guard: GitGuard): BrainTool[] {
   const write = async (given: string, text: string) => {
     const path = bounds.locate(given);
@@ -23,8 +32,13 @@ export function writingTools(bounds: Bounds, guard: GitGuard): BrainTool[] {
       name: 'write',
       description: 'Write a whole file, and make the folders above it.',
       input: z.object({ path: FilePath, content: z.string() }),
-      run: async ({ path, content }) =>
-        `Wrote ${Buffer.byteLength(content)} bytes to ${await write(path, content)}.`,
+      async run({ path, content }) {
+        const names = content.match(PLACEHOLDER) ?? [];
+        const old = names.length > 0 ? await readText(bounds, path).catch(() => undefined) : undefined;
+        const lost = old && names.find((name) => !old.text.includes(name));
+        if (lost) throw new Error(`${lost} ${HIDDEN}, which would be lost. Use edit on the text around it.`);
+        return `Wrote ${Buffer.byteLength(content)} bytes to ${await write(path, content)}.${noteOn(content)}`;
+      },
     }),
     workTool({
       name: 'edit',
@@ -38,10 +52,12 @@ export function writingTools(bounds: Bounds, guard: GitGuard): BrainTool[] {
       async run({ path, old_string, new_string, replace_all }) {
         const { text, mark } = await readText(bounds, path);
         const { result, count } = replaced(text, old_string, new_string);
+        const hidden = count === 0 && old_string.match(PLACEHOLDER)?.[0];
+        if (hidden) throw new Error(`${hidden} ${HIDDEN}. Leave it out of old_string.`);
         if (count === 0) throw new Error(`old_string is not in ${path}. Read the file, and copy it exactly.`);
         if (count > 1 && !replace_all)
           throw new Error(`old_string is in ${path} ${count} times. Give more of it, or set replace_all.`);
-        return `Replaced ${count === 1 ? 'it' : `all ${count}`} in ${await write(path, mark + result)}.`;
+        return `Replaced ${count === 1 ? 'it' : `all ${count}`} in ${await write(path, mark + result)}.${noteOn(new_string)}`;
       },
     }),
   ];

@@ -1,21 +1,10 @@
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { entryAt, foldersBetween, isIn, isInAny } from '../paths.ts';
-import { privatePlaces } from '../private-places.ts';
 import type { Place } from '../sandbox/sandbox.ts';
 import type { Site } from '../workbench.ts';
 import { disarm, restore, shapeOf } from './disarm.ts';
-import { findRepositories, repositoryOfWorktree } from './repositories.ts';
-import { triggersOf } from './triggers.ts';
-
-interface Survey {
-  /** The roots, and the repository of each that is a linked worktree. */
-  areas: string[];
-  /** The repositories that were there before the work began. */
-  known: Set<string>;
-  triggers: string[];
-  /** Of the checkout that shares its repository with a linked worktree. */
-  foreign: string[];
-}
+import { findRepositories } from './repositories.ts';
+import { type Survey, survey } from './survey.ts';
 
 /**
  * Keeps work from leaving behind a hook or a setting that the user's own git would run. What the user's
@@ -61,32 +50,15 @@ export class GitGuard {
     const { areas, known } = await this.survey();
     const restored = [...this.shapes].flatMap(([path, shape]) => restore(path, shape));
     this.shapes.clear();
-    const { gitFolders } = await findRepositories(areas);
+    const { gitFolders, headless } = await findRepositories(areas);
     this.isSwept = true;
-    return [...restored, ...gitFolders.filter((folder) => !known.has(folder)).flatMap(disarm)];
+    const made = gitFolders.filter((folder) => !known.has(folder));
+    const borrows = made.some((folder) => entryAt(join(folder, 'commondir')));
+    return [...restored, ...[...made, ...(borrows ? headless : [])].flatMap(disarm)];
   }
 
   private survey(): Promise<Survey> {
-    this.surveying ??= (async () => {
-      const { data, states } = privatePlaces(this.site);
-      const shared = this.roots
-        .flatMap((root) => repositoryOfWorktree(root) ?? [])
-        .filter((path) => !isInAny(path, [data, states, ...this.roots]));
-      const areas = [...this.roots, ...shared];
-      const { gitFolders, pointers } = await findRepositories(areas);
-      const known = gitFolders.filter((folder) => entryAt(join(folder, 'HEAD')));
-      const triggers = [...pointers];
-      for (const folder of known) {
-        const own = basename(folder) === '.git' ? [dirname(folder)] : [];
-        const trees = own.length > 0 && !shared.includes(folder) ? own : pointers.map(dirname);
-        triggers.push(...(await triggersOf(folder, trees, this.site.env)));
-      }
-      return {
-        ...{ areas, known: new Set(known) },
-        triggers: [...new Set(triggers)].filter((path) => isInAny(dirname(path), areas)),
-        foreign: shared.flatMap((folder) => [join(folder, 'HEAD'), join(folder, 'index')]),
-      };
-    })();
+    this.surveying ??= survey(this.site, this.roots);
     return this.surveying;
   }
 }

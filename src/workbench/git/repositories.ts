@@ -1,8 +1,8 @@
 import { constants, type Dirent, readFileSync } from 'node:fs';
 import { access, chmod, readdir } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, parse, resolve } from 'node:path';
 import { codeOf } from '../../engine/errors.ts';
-import { entryAt, realPath } from '../paths.ts';
+import { entryAt, foldersBetween, realPath } from '../paths.ts';
 
 const AT_ONCE = 32;
 const SMALL_BYTES = 1024 * 1024;
@@ -10,25 +10,28 @@ const SMALL_BYTES = 1024 * 1024;
 export interface Found {
   /** Whatever git would take for a repository's own folder, under any name. */
   gitFolders: string[];
+  /** Git uses one of these only if the `commondir` of another names it. */
+  headless: string[];
   /** The files and links named `.git`, which say where that folder is. */
   pointers: string[];
 }
 
 export async function findRepositories(roots: readonly string[]): Promise<Found> {
-  const found: Found = { gitFolders: [], pointers: [] };
-  const waiting = [...roots];
+  const found = { gitFolders: [] as string[], pointers: [] as string[] };
+  const [waiting, headless] = [[...roots], [] as string[]];
   const visit = async (folder: string) => {
     const entries = await entriesIn(folder);
     const names = new Set(entries.map(({ name }) => name.toLowerCase()));
     const has = (...wanted: string[]) => wanted.every((name) => names.has(name));
-    if (has('objects', 'refs') || has('head', 'commondir')) found.gitFolders.push(folder);
+    if (has('head', 'objects', 'refs') || has('head', 'commondir')) found.gitFolders.push(folder);
+    else if (has('objects', 'refs')) headless.push(folder);
     for (const entry of entries) {
       if (entry.isDirectory()) waiting.push(join(folder, entry.name));
       else if (entry.name.toLowerCase() === '.git') found.pointers.push(join(folder, entry.name));
     }
   };
   while (waiting.length > 0) await Promise.all(waiting.splice(-AT_ONCE).map(visit));
-  return found;
+  return { ...found, headless };
 }
 
 /** Git finds its files in a folder that can be entered but not listed, so such a folder is opened. */
@@ -68,4 +71,10 @@ export function repositoryOfWorktree(folder: string): string | undefined {
   if (!own || basename(dirname(own)) !== 'worktrees' || targetOf(join(own, 'gitdir')) !== pointer) return;
   const common = dirname(dirname(own));
   return targetOf(join(own, 'commondir')) === common ? common : undefined;
+}
+
+/** The top of the checkout that the folder is only a part of. */
+export function checkoutAround(folder: string): string | undefined {
+  if (entryAt(join(folder, '.git'))) return undefined;
+  return foldersBetween(parse(folder).root, folder).findLast((above) => entryAt(join(above, '.git')));
 }

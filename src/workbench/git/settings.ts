@@ -31,12 +31,10 @@ export function harmlessSettings(text: string): string {
   return lines.join('\n');
 }
 
+export type Setting = [name: string, value: string];
+
 /** The settings whose names match, as git itself reads them. None where git is not installed. */
-export async function gitSettings(
-  env: Environment,
-  source: string[],
-  names: string,
-): Promise<[name: string, value: string][]> {
+export async function gitSettings(env: Environment, source: string[], names: string): Promise<Setting[]> {
   const git = systemProgram('git', env);
   if (!git) return [];
   const { HOME, XDG_CONFIG_HOME } = env;

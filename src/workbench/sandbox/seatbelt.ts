@@ -3,16 +3,17 @@ import type { Sandbox, View } from './sandbox.ts';
 const services = (...names: string[]) =>
   `(allow mach-lookup ${names.map((name) => `(global-name "com.apple.${name}")`).join(' ')})`;
 
-/** `kern.procargs2` would give the environment of any process of the user's, so `sysctl` goes by a list. */
+/** `kern.procargs2` would give the environment of any process of the user's, so `sysctl` goes by a list and `pidinfo` is denied. */
 const BASE = [
   '(version 1)',
   '(deny default)',
   '(allow process-fork process-exec ipc-posix-sem pseudo-tty file-read-metadata)',
-  '(allow signal process-info* (target same-sandbox))',
+  '(deny process-info* process-info-pidinfo)',
+  '(allow signal process-info* process-info-pidinfo (target same-sandbox))',
   String.raw`(allow sysctl-read (sysctl-name-regex #"^(hw|machdep|vm|net|sysctl)\.")`,
   String.raw`  (sysctl-name-regex #"^kern\.(os|host|version|argmax|max|ngroups|usrstack|boottime|secure_kernel)"))`,
   '(allow file-read-data (literal "/"))',
-  '(allow file-read* file-write-data file-ioctl (subpath "/dev/fd")',
+  '(allow file-read-data file-write-data file-ioctl (subpath "/dev/fd")',
   '  (regex #"^/dev/(null|zero|u?random|ptmx|dtracehelper)$"))',
   services('system.opendirectoryd.libinfo', 'system.opendirectoryd.membership', 'bsd.dirhelper', 'logd'),
 ];
@@ -28,13 +29,13 @@ const NETWORK = [
 /** For what the user has approved to act anywhere, and that may need the keychain or an SSH agent. */
 const ANYWHERE = ['(allow network* system-socket mach-lookup)'];
 
+/** By name in each rule, since a rule for one operation beats a later one for `file-read*`. */
+const READ = 'file-read-data file-read-xattr file-map-executable';
+
 const RULES = {
-  write: (at: string) => [`(allow file-read* file-write* file-map-executable (subpath ${at}))`],
-  read: (at: string) => [
-    `(allow file-read* file-map-executable (subpath ${at}))`,
-    `(deny file-write* (subpath ${at}))`,
-  ],
-  hidden: (at: string) => [`(deny file-read-data file-read-xattr file-write* (subpath ${at}))`],
+  write: (at: string) => [`(allow ${READ} file-write* (subpath ${at}))`],
+  read: (at: string) => [`(allow ${READ} (subpath ${at}))`, `(deny file-write* (subpath ${at}))`],
+  hidden: (at: string) => [`(deny ${READ} file-write* (subpath ${at}))`],
   link: () => [],
 };
 

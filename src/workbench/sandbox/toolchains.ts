@@ -53,11 +53,12 @@ export function toolchainsOf(env: Environment, kept: PrivatePlaces, writable: re
     show(resolve(folder));
     if (isShown(folder) && !isInAny(folder, writable)) showPrograms(realPath(folder));
   }
-  // The programs in `.cargo/bin` only pass on to a toolchain of rustup's.
-  if (shown.has(join(kept.home, '.cargo/bin'))) show(env.RUSTUP_HOME ?? join(kept.home, '.rustup'));
+  // The programs of rustup and asdf only pass on to the version that these name.
+  if (folders.some((it) => it.endsWith('/.cargo/bin'))) show(env.RUSTUP_HOME ?? join(kept.home, '.rustup'));
+  show(join(kept.home, '.tool-versions'));
   return {
     path: [...new Set([...folders, ...SYSTEM_PATH])].join(delimiter),
-    places: [...shown].flatMap(readable),
+    places: [...shown].flatMap(readable).filter(({ path }) => !isInAny(path, writable)),
   };
 }
 

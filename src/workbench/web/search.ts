@@ -72,12 +72,14 @@ export async function searchWeb(
     // The error would repeat the key.
     throw failure(`cannot be asked, since ${setting} is malformed.`);
   }
-  const inTime = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]);
+  const late = AbortSignal.timeout(TIMEOUT_MS);
+  const inTime = AbortSignal.any([signal, late]);
   const response = await send(request, { redirect: 'manual', signal: inTime }).catch((error) => {
     signal.throwIfAborted();
     throw failure(`cannot be reached (${codeOf(error.cause) ?? messageOf(error)}).`);
   });
   const answer = Answer.safeParse(await response.json().catch(() => undefined)).data;
+  if (late.aborted) throw failure('took too long to answer.');
   if (!response.ok)
     throw failure(
       `answered with HTTP ${response.status}. ${[401, 403, 422].includes(response.status) ? refusal : ''}`.trim(),

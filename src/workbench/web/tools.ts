@@ -20,12 +20,13 @@ export const webTools = (site: Site, watching: Watching): BrainTool[] => [
       offset: z.int().min(0).default(0).describe('The character to start at, for the rest of a long page.'),
     }),
     async run({ url, offset }) {
+      // An error can hold a server's words too, in the address of a redirect.
+      watching.emit({ type: 'outside' });
       const page = await fetchPage(url, { signal: watching.signal, allows: allowedBy(site.approvals) });
       const shown = shortened(page.text.slice(offset), MOST_CHARACTERS);
       const next = offset + shown.length;
       const cut = page.isCut ? `\n[Only its first ${inMebibytes(MOST_BYTES)} are read.]` : '';
       const rest = next < page.text.length ? `\n[The page goes on. Fetch it with offset ${next}.]` : cut;
-      watching.emit({ type: 'outside' });
       return `${page.url}\n\n${shown}${rest}`;
     },
   }),
