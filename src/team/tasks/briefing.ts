@@ -38,13 +38,13 @@ export function instructionsOf(team: Team, worker: Agent | undefined, workbench:
   return sections.filter(Boolean).join('\n\n');
 }
 
-/** One line of whole words, so that it never ends in a part of a secret or of its placeholder. */
+/** One line of whole words, so that it does not end in a part of a secret or of its placeholder. */
 export function firstWords(text: string, length: number): string {
   const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
   if (line.length <= length) return line;
   return `${line
     .slice(0, length)
-    .replace(/[!-~]+$/, '')
+    .replace(/(?<=[^!-~])[!-~]+$/, '')
     .trimEnd()
     .toWellFormed()}…`;
 }

@@ -2,19 +2,22 @@ import type { Author, Draft } from '../../engine/changes/change.ts';
 import { CrewfoldError, messageOf } from '../../engine/errors.ts';
 import { parsed } from '../../engine/input.ts';
 import { checkNotPaused } from '../turns/stage.ts';
+import { acknowledge, endedTask } from './acknowledge.ts';
 import { type Desk, isPaused } from './desk.ts';
-import { announce, saveEnding } from './ending.ts';
-import { patchStatus, type StatusFields, statusPath } from './files.ts';
+import { drive } from './drive.ts';
+import { type StatusFields, statusPath } from './files.ts';
 import { Gate } from './gate.ts';
 import { TaskRequest, type Ticket } from './order.ts';
-import { atRest, isStillQueued, leftOver } from './recovery.ts';
+import { atRest, leftOver } from './recovery.ts';
 import { type Asker, firstRound, nextRound, whyAsleep } from './requests.ts';
 import { Round } from './round.ts';
-import { ownerNamed, type Shelf, type UnderWay } from './shelf.ts';
-import { isUnderWay, type Status } from './task.ts';
-import { Work } from './work.ts';
+import type { Shelf, UnderWay } from './shelf.ts';
+import type { Status } from './task.ts';
+import type { Notify } from './webhook.ts';
 
-export const Reply = TaskRequest.pick({ prompt: true, timeout: true });
+const MOST_UNDER_WAY = 500;
+
+const Reply = TaskRequest.pick({ prompt: true, timeout: true });
 
 /** The host's tasks. None of its methods may be called inside the queue. */
 export class Runner {
@@ -56,21 +59,17 @@ export class Runner {
   async reply(ref: string, reply: { prompt: string; timeout?: number | undefined }, asker: Asker) {
     const checked = parsed(Reply, reply);
     return this.enqueue(asker, async (draft) =>
-      nextRound(this.desk, draft, await this.endedTask(draft, ref), checked, asker),
+      nextRound(this.desk, draft, await endedTask(this.desk, draft, ref), checked, asker),
     );
   }
 
   /** Runs the last prompt again, as a new round. */
   async retry(ref: string, { timeout }: { timeout?: number | undefined }, asker: Asker): Promise<Status> {
     await this.ready();
-    const left = this.rounds.get(this.shelf.find(ref).id);
-    if (left && !this.inHand.has(left)) {
-      const round = new Round(this.desk, left.ticket, asker.notify);
-      this.take(round);
-      return this.shelf.status(round.id);
-    }
+    const left = this.takeIfLeft(this.shelf.idOf(ref), asker.notify);
+    if (left) return this.shelf.status(left.id);
     return this.enqueue(asker, async (draft) => {
-      const status = await this.endedTask(draft, ref);
+      const status = await endedTask(this.desk, draft, ref);
       if (status.state !== 'done') return nextRound(this.desk, draft, status, { timeout }, asker);
       const message = `Task ${status.id} is done, so there is nothing to retry. \`crewfold task reply\` asks for more.`;
       throw new CrewfoldError('conflict', 'no-retry', message);
@@ -81,13 +80,13 @@ export class Runner {
   async cancel(ref: string, why = 'It was cancelled.'): Promise<Status> {
     if (!this.isRecovered) await this.ready();
     const status = await this.shelf.status(ref);
-    const round = this.rounds.get(status.id);
+    const round = this.takeIfLeft(status.id) ?? this.rounds.get(status.id);
     if (!round) {
       const message = `Task ${status.id} is ${status.state}, so there is nothing to cancel.`;
       throw new CrewfoldError('conflict', 'not-running', message);
     }
     round.stop('cancelled', why);
-    if (!this.inHand.has(round)) this.take(round);
+
     const paused = this.desk.history.pauseReason();
     if (paused) {
       const message = `Task ${status.id} is stopped, and its status will say so when the pause ends. ${paused}`;
@@ -99,17 +98,10 @@ export class Runner {
 
   /** With an owner, only if the task is that one's. With a round, only if no later one has been asked for. */
   async ack(ref: string, owner: string | undefined, author: Author, round?: number): Promise<Status> {
-    const { team } = this.desk;
     await this.ready();
-    const id = await team.queue.change({ author }, async (draft) => {
-      const status = await this.endedTask(draft, ref, owner);
-      if (round !== undefined && round !== status.round) {
-        const message = `Task ${status.id} has the result of round ${status.round} by now. Read that first.`;
-        throw new CrewfoldError('conflict', 'newer-result', message);
-      }
-      await patchStatus(team, draft, status.id, { state: status.state, acknowledged: true });
-      return status.id;
-    });
+    const id = await this.desk.team.queue.change({ author }, (draft) =>
+      acknowledge(this.desk, draft, ref, { owner, round }),
+    );
     return this.shelf.status(id);
   }
 
@@ -137,28 +129,15 @@ export class Runner {
   private async enqueue(asker: Asker, write: (draft: Draft) => Promise<Ticket>): Promise<Status> {
     await this.ready();
     const id = await this.desk.team.queue.change({ author: asker.author }, async (draft) => {
+      if (this.rounds.size >= MOST_UNDER_WAY) {
+        const message = `${MOST_UNDER_WAY} tasks are queued or running already. Wait for some, or cancel them.`;
+        throw new CrewfoldError('unavailable', 'too-many-tasks', message);
+      }
       const ticket = await write(draft);
       draft.batch.onStored(() => this.take(new Round(this.desk, ticket, asker.notify)));
       return ticket.id;
     });
     return this.shelf.status(id);
-  }
-
-  private async endedTask(draft: Draft, ref: string, owner?: string): Promise<Status> {
-    await draft.read(this.shelf.find(ref).path);
-    const status = await this.shelf.status(ref);
-    const { id, state } = status;
-    if (owner !== undefined && ownerNamed(this.desk.team, owner) !== status.owner) {
-      const whose = status.owner === null ? 'has no owner' : `belongs to ${status.owner}`;
-      throw new CrewfoldError(
-        'conflict',
-        'wrong-owner',
-        `Task ${id} ${whose}, and the owner given is ${owner}.`,
-      );
-    }
-    if (!isUnderWay(status)) return status;
-    const message = `Task ${id} is still ${state}. Wait for it, or end it with \`crewfold task cancel ${id}\`.`;
-    throw new CrewfoldError('conflict', 'still-running', message);
   }
 
   private async ready(): Promise<void> {
@@ -182,11 +161,20 @@ export class Runner {
     for (const round of rounds) if (this.desk.isServing && !round.ticket.outcome) this.take(round);
   }
 
+  /** A command leaves what an earlier process had queued alone, until it is asked about that very task. */
+  private takeIfLeft(id: string, notify?: Notify): Round | undefined {
+    const left = this.rounds.get(id);
+    if (!left || this.inHand.has(left)) return undefined;
+    const round = new Round(this.desk, left.ticket, notify);
+    this.take(round);
+    return round;
+  }
+
   private take(round: Round): void {
     const { desk } = this;
     if (desk.halted.aborted) round.stop('interrupted', 'The hub was stopped.');
     const driven = Promise.resolve()
-      .then(() => this.drive(round))
+      .then(() => drive(desk, this.gate, round, () => this.rounds.delete(round.id)))
       .catch((error) => {
         round.settle(error);
         desk.warn(`Task ${round.id}: ${messageOf(error)}`);
@@ -197,33 +185,6 @@ export class Runner {
       });
     this.rounds.set(round.id, round);
     this.inHand.set(round, driven);
-  }
-
-  private async drive(round: Round): Promise<void> {
-    const { desk, gate } = this;
-    const { id, journal } = round;
-    const asleep = whyAsleep(desk.team, round.ticket.order);
-    if (asleep) round.stop('cancelled', asleep);
-    // No machine can come online to a command.
-    const away = !desk.isServing && gate.whyAway(round);
-    if (away) round.stop('interrupted', away);
-    const outcome = round.ticket.outcome ?? (await new Work(desk, gate, round).run());
-    if (outcome.failure?.code === 'interrupted' && isStillQueued(round.ticket, desk.term)) {
-      round.standStill(outcome.failure.message);
-      await journal.commit();
-      const message = `${outcome.failure.message} Task ${id} stays queued, and \`crewfold serve\` runs it.`;
-      return round.settle(new CrewfoldError('unavailable', 'task-waits', message, { id }));
-    }
-    gate.leave(round);
-    const saving = await saveEnding(desk, round, outcome, () => this.rounds.delete(id));
-    gate.admit();
-    if (saving === 'saved') round.ending = await this.shelf.status(id);
-
-    await journal.commit();
-    round.settle(
-      saving === 'deleted' && new CrewfoldError('not-found', 'no-task', `Task ${id} was deleted.`),
-    );
-    if (saving === 'saved') await announce(desk, round, outcome);
   }
 
   /** Stops the rounds that have lost their owner, their worker or their folder, and starts those that can. */

@@ -126,7 +126,16 @@ export class Work {
       round.signal.throwIfAborted();
       const [dir, started] = [order.dir || folder, new Date().toISOString()];
       await forceStatus(team, draft, id, {
-        ...{ state: 'running', dir, ...placeOf(machine), write, web, started, waiting: undefined },
+        ...{
+          state: 'running',
+          round: order.round,
+          dir,
+          ...placeOf(machine),
+          write,
+          web,
+          started,
+          waiting: undefined,
+        },
       });
       // Its files are on that machine, so later rounds go there too.
       draft.batch.put(ORDERS + id, {
