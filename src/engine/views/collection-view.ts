@@ -32,6 +32,8 @@ export interface Claim {
 /** One collection's items by id. Where several files claim an id, the same one wins on every device. */
 export class ItemTable implements CollectionView {
   private readonly claims = new Map<string, Claim[]>();
+  /** The ids that several files claim. */
+  private readonly contested = new Set<string>();
   private sortedIds: string[] | undefined;
 
   constructor(
@@ -78,10 +80,13 @@ export class ItemTable implements CollectionView {
     if (this.claims.has(id) !== claims.length > 0) this.sortedIds = undefined;
     if (claims.length > 0) this.claims.set(id, claims);
     else this.claims.delete(id);
+    if (claims.length > 1) this.contested.add(id);
+    else this.contested.delete(id);
   }
 
   *duplicates(): Generator<Diagnostic> {
-    for (const [id, claims] of this.claims) {
+    for (const id of this.contested) {
+      const claims = this.claims.get(id) ?? [];
       for (const { path } of claims.slice(1)) {
         const message = `${claims[0]?.path} has the id ${id} too, and is used instead; rename or remove one of them`;
         yield { path, line: 1, severity: 'error', code: 'id-taken', message };
