@@ -93,7 +93,7 @@ test('a reminder that the host was off for arrives once, marked late, whatever h
   team.git('reset', '--hard', before);
   team.write({ 'schedules/herbs.md': kept });
   await sentinel(team, 'reset');
-  expect([...model.requests, ...second.requests].filter((it) => lastOf(it).includes('basil'))).toHaveLength(
+  expect([...model.requests, ...second.requests].filter((it) => lastOf(it).endsWith('basil.]'))).toHaveLength(
     1,
   );
   expect(notes(team, 'warning')).toEqual([]);
@@ -146,21 +146,24 @@ test('what was due before a take-over is listed as missed, and one command runs 
   expect((await heir.json('retry', missed[0].key)).reply).toBe('Watered.');
 });
 
-test('a replica fires nothing, and its reminder arrives late when the host is back', async () => {
+test('a replica fires nothing, its reminder arrives late when the host is back, and its times mean its own zone', async () => {
   const { team: host, model } = await teamWithBrain();
   const hub = await host.serve();
   const laptop = await host.joinedBy();
   await hub.stop();
+  laptop.env.TZ = 'Asia/Tokyo';
   await laptop.serve();
-  // Later than the minute of grace would need a long wait, and the scheduler's own tests have that.
   const due = soon(0);
   laptop.write({ 'schedules/basil.md': file(atField(due)) });
   await passed(due);
   expect(await laptop.json('schedule', 'list')).toMatchObject([{ overdue: {} }]);
   expect(textsIn(laptop, 'outbox/')).toEqual([]);
+  const added = await laptop.json('schedule', 'add', 'assistant', '--at', '2099-01-01 09:00', 'Far off.');
   await host.serve('--port', new URL(hub.origin).port);
   await results(laptop, 1);
   expect(model.requests.map(lastOf)).toEqual([expect.stringContaining('late: ')]);
+  await expect.poll(() => host.read(`schedules/${added.id}.md`)).toBeDefined();
+  expect((await host.json('schedule', 'next', added.id))[0].next[0].at).toBe('2099-01-01T00:00:00.000Z');
 });
 
 test('faults get one notice and a diagnostic, a broken file keeps its time, and an idle hub writes nothing', async () => {

@@ -32,8 +32,10 @@ const headOf = ({ id, agent, rule, timezone }: Row) =>
   rule ? `${id}, for ${agent}: ${rule} (${timezone})` : id;
 
 function tellProblems(door: Door, rows: Rows): void {
-  if (!door.json)
-    for (const { id, problems } of rows) for (const problem of problems) tell(`${id}: ${problem}`);
+  for (const problem of new Set(door.json ? [] : rows.flatMap(({ problems }) => problems))) {
+    const ids = rows.flatMap(({ id, problems }) => (problems.includes(problem) ? id : []));
+    tell(`${ids.join(', ')}: ${problem}`);
+  }
 }
 
 /** The schedule as it stands after the change, so that a slip shows at once. */

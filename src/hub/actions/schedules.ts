@@ -3,17 +3,27 @@ import { USER } from '../../engine/changes/change.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
 import { definitionOf } from '../../team/agents/definitions.ts';
 import { keyOf, wake } from '../../team/background/wake.ts';
+import type { Operation } from '../../team/bots/operation.ts';
 import { whyClosed } from '../../team/conversations/address.ts';
 import { shortId } from '../../team/names.ts';
 import { entriesOf, wakeningOf } from '../../team/schedules/entry.ts';
 import { findEntry, pathOf } from '../../team/schedules/find.ts';
 import { brokenSchedules } from '../../team/schedules/notices.ts';
-import { ScheduleId } from '../../team/schedules/operations.ts';
+import { add, change, ScheduleId } from '../../team/schedules/operations.ts';
 import { schedules } from '../../team/schedules/schedule.ts';
 import { Row, rowOf, standings } from '../../team/schedules/timetable.ts';
+import { settingsOf } from '../../team/settings/lists.ts';
+import { timeZoneOf } from '../../team/team.ts';
 import { checkNotPaused } from '../../team/turns/stage.ts';
+import type { Hub } from '../hub.ts';
 import { deskOf } from '../schedules.ts';
-import { defineAction } from './action.ts';
+import { type Action, defineAction } from './action.ts';
+import { teamActions } from './team.ts';
+
+const knowsZone = ({ role, team }: Hub) => role === 'host' || settingsOf(team)?.timezone !== undefined;
+
+const ZONE_UNKNOWN =
+  "It goes by the host's time zone, and is shown in this device's. `crewfold set settings.json timezone=<zone>` sets one for the team.";
 
 const timetable = defineAction({
   method: 'GET',
@@ -41,6 +51,7 @@ const timetable = defineAction({
     for (const { entry, mark, faults } of await standings(deskOf(hub), entriesOf(hub.team), now)) {
       if (only && only !== entry.path) continue;
       const problems = [broken.get(entry.path) ?? [], faults.map(({ message }) => `${message}.`)].flat();
+      if (!entry.rule.timezone && !knowsZone(hub) && mark.next !== undefined) problems.push(ZONE_UNKNOWN);
       rows.set(entry.path, { ...(await rowOf(entry, now, count, mark)), problems });
     }
     return [...rows]
@@ -80,4 +91,21 @@ const runSchedule = defineAction({
   },
 });
 
-export const scheduleActions = { timetable, runSchedule };
+/** A time that is typed on a replica means that device's clock, and the host's may differ. */
+function inOwnZone(operation: Operation): Action {
+  const door = (teamActions as Record<string, Action>)[operation.name] as Action;
+  return {
+    ...door,
+    run(hub, input, call) {
+      const { schedule, cron, at, timezone } = input;
+      const isTimed = !timezone && (cron ?? at) !== undefined && !knowsZone(hub);
+      const isOpen = isTimed && !(schedule && findEntry(hub.team, String(schedule)).rule.timezone);
+      return door.run(hub, isOpen ? { ...input, timezone: timeZoneOf(hub.team) } : input, call);
+    },
+  };
+}
+
+export const scheduleActions = {
+  ...Object.fromEntries([add, change].map((operation) => [operation.name, inOwnZone(operation)])),
+  ...{ timetable, runSchedule },
+};

@@ -5,8 +5,8 @@ import { mainBot } from '../bots/roster.ts';
 import { request } from '../cards/request.ts';
 import { slugOf } from '../names.ts';
 import { TimeZone } from '../settings/time-zone.ts';
-import { type Team, timeZoneOf } from '../team.ts';
-import { defineTool, type Tool } from '../turns/tool.ts';
+import { timeZoneOf } from '../team.ts';
+import { defineTool, type Tool, type TurnContext } from '../turns/tool.ts';
 import { type Entry, entriesOf } from './entry.ts';
 import { findEntry } from './find.ts';
 import { add, change, nameFor, remove } from './operations.ts';
@@ -47,9 +47,18 @@ async function lineOf(entry: Entry): Promise<string> {
   return `${id}, for ${agent}: ${rule} (${timezone})${entry.rule.cron ? `, cron "${entry.rule.cron}"` : ''}. ${outlook}`;
 }
 
-/** A card's answer has no time to tell, and one that is done holds at once. */
-const withNextTime = async (team: Team, id: string, answer: string) =>
-  answer.includes('crewfold card') ? answer : `Saved ${await lineOf(findEntry(team, id))}`;
+/** Adds the next time, unless nothing changed, as when it takes a card. */
+async function withNextTime(
+  { team }: TurnContext,
+  path: string,
+  ask: () => Promise<string>,
+): Promise<string> {
+  const before = team.queue.files.get(path)?.hash;
+  const answer = await ask();
+  return team.queue.files.get(path)?.hash === before
+    ? answer
+    : `Saved ${await lineOf(findEntry(team, path))}`;
+}
 
 const setSchedule = defineTool({
   name: 'set_schedule',
@@ -64,11 +73,8 @@ const setSchedule = defineTool({
   async run(input, turn) {
     const name = slugOf(nameFor(input.prompt));
     const given = { ...input, ...settled(input, timeZoneOf(turn.team)), name };
-    return withNextTime(
-      turn.team,
-      name,
-      await request(turn, add, { ...given, agent: input.agent ?? turn.agent.id }),
-    );
+    const agent = input.agent ?? turn.agent.id;
+    return withNextTime(turn, `schedules/${name}.md`, () => request(turn, add, { ...given, agent }));
   },
 });
 
@@ -78,9 +84,9 @@ const changeSchedule = defineTool({
   description: 'Move, reword, pause or resume a schedule. Give only what changes.',
   input: change.input.extend(Times),
   async run(input, turn) {
-    const { id, rule } = findEntry(turn.team, input.schedule);
+    const { id, path, rule } = findEntry(turn.team, input.schedule);
     const given = { ...input, ...settled(input, rule.zone), schedule: id };
-    return withNextTime(turn.team, id, await request(turn, change, given));
+    return withNextTime(turn, path, () => request(turn, change, given));
   },
 });
 
