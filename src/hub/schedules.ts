@@ -34,8 +34,7 @@ export async function keepSchedules(hub: Hub): Promise<void> {
     // Connecting renews `lastSeen` before the replica's edits arrive, so the earlier one is kept until they have.
     for (const { id, lastSeen = Infinity } of hub.device.data.replicas) {
       const caughtUp = Date.now() - CAUGHT_UP_MS;
-      if (!(await hub.isConnected(id))) heard.set(id, lastSeen);
-      else if (lastSeen < caughtUp) heard.set(id, caughtUp);
+      if (lastSeen < caughtUp) heard.set(id, (await hub.isConnected(id)) ? caughtUp : lastSeen);
     }
     await hub.team.settle();
     const again = await scheduler.look(Date.now());

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { newTeam, TestDevice } from '../support/crewfold.ts';
 import { botFiles, gate, lastOf } from '../support/dialogs.ts';
@@ -22,7 +23,9 @@ function daily(time: number): string {
 }
 
 const textsIn = (team: TestDevice, folder: string) =>
-  Object.entries(filesIn(team.root)).flatMap(([path, text]) => (path.startsWith(folder) ? text : []));
+  Object.entries(filesIn(team.root)).flatMap(([path, text]) =>
+    path.startsWith(folder) && path.endsWith('.md') ? text : [],
+  );
 const notes = (team: TestDevice, kind: string) =>
   textsIn(team, 'inbox/').filter((it) => it.includes(`kind: ${kind}`));
 const results = (team: TestDevice, count: number) =>
@@ -153,15 +156,19 @@ test('a replica fires nothing, its reminder arrives late when the host is back, 
   await hub.stop();
   laptop.env.TZ = 'Asia/Tokyo';
   await laptop.serve();
-  const due = soon(0);
-  laptop.write({ 'schedules/basil.md': file(atField(due)) });
-  await passed(due);
-  expect(await laptop.json('schedule', 'list')).toMatchObject([{ overdue: {} }]);
+  // As if they had parted an hour ago, and the reminder had been written soon after.
+  const stored = join((await host.json('status')).state, 'device.json');
+  writeFileSync(stored, readFileSync(stored, 'utf8').replace(/("lastSeen": ?)\d+/, `$1${Date.now() - HOUR}`));
+  laptop.write({
+    'schedules/basil.md': file(atField(soon(-1800))),
+    'schedules/now.md': file(atField(soon(-1)), 'Now.'),
+  });
+  expect(await laptop.json('schedule', 'next', 'now')).toMatchObject([{ overdue: {} }]);
   expect(textsIn(laptop, 'outbox/')).toEqual([]);
   const added = await laptop.json('schedule', 'add', 'assistant', '--at', '2099-01-01 09:00', 'Far off.');
   await host.serve('--port', new URL(hub.origin).port);
-  await results(laptop, 1);
-  expect(model.requests.map(lastOf)).toEqual([expect.stringContaining('late: ')]);
+  await results(laptop, 2);
+  expect(model.requests.filter((it) => /schedules\/basil, late: /.test(lastOf(it)))).toHaveLength(1);
   await expect.poll(() => host.read(`schedules/${added.id}.md`)).toBeDefined();
   expect((await host.json('schedule', 'next', added.id))[0].next[0].at).toBe('2099-01-01T00:00:00.000Z');
 });

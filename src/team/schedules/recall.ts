@@ -1,12 +1,36 @@
 import { keyOf } from '../background/wake.ts';
 import { hashOfText } from '../turns/delivery.ts';
-import type { Desk } from './desk.ts';
+import type { Book, Desk } from './desk.ts';
 import { type Entry, isOn, readKey } from './entry.ts';
-import { isCurrent, type Mark, retimed } from './mark.ts';
+import { isCurrent, isSameText, type Mark, retimed } from './mark.ts';
 import { instantOf, type Rule } from './times.ts';
 
+/** The book as this device left it, with what commands have changed since. */
+export async function openBook(desk: Desk, entries: Entry[], now: number): Promise<Book> {
+  const book = await desk.book();
+  if (!book) return recallBook(desk, entries, now);
+  const marks = new Map(book.marks);
+  for (const entry of entries) {
+    let mark = marks.get(entry.id);
+    const saved = Math.min(desk.savedAt(entry, 'file') ?? now, now);
+    if (!mark || mark.gone !== undefined || saved <= book.lookedAt) continue;
+    // A schedule that was paused and resumed while no hub ran looks unchanged, but for its commits.
+    const between: { then: Entry; time: number }[] = [];
+    for await (const { entry: then, time } of desk.pastVersions(entry)) {
+      if (time <= book.lookedAt) break;
+      if (then && (between.length > 0 || isOn(then) !== isOn(entry) || !isSameText(then.rule, entry.rule)))
+        between.unshift({ then, time: Math.min(time, saved) });
+    }
+    for (const { then, time } of between)
+      if (!isCurrent(mark, then.rule, isOn(then)))
+        mark = { ...retimed(mark, then.rule, isOn(then), time), print: mark.print };
+    marks.set(entry.id, mark);
+  }
+  return { ...book, marks };
+}
+
 /** Marks from the folder's own records, for a device that has none: a new host, or one that lost its state. */
-export async function recallMarks(desk: Desk, entries: Entry[], now: number): Promise<Map<string, Mark>> {
+export async function recallBook(desk: Desk, entries: Entry[], now: number): Promise<Book> {
   const names = new Set(entries.map(({ id }) => keyOf(id, '')));
   const latest = new Map<string, number>();
   for (const { key, hash } of entries.length > 0 ? await desk.keys() : []) {
@@ -16,9 +40,10 @@ export async function recallMarks(desk: Desk, entries: Entry[], now: number): Pr
     const by = names.has(name) ? name : (hash ?? name);
     latest.set(by, Math.max(due, latest.get(by) ?? due));
   }
-  const marks = new Map<string, Mark>();
-  for (const entry of entries) marks.set(entry.id, await recall(desk, entry, latest, now));
-  return marks;
+  const marks: Book['marks'] = new Map();
+  for (const entry of entries)
+    marks.set(entry.id, { ...(await recall(desk, entry, latest, now)), print: '' });
+  return { marks, lookedAt: now, told: [] };
 }
 
 /** Goes back through the file's versions to its last run, and from there lives through them again. */

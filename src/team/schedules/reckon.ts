@@ -2,7 +2,6 @@ import { contentOf } from '../../engine/files/content.ts';
 import type { Book, Desk, KeptMark, Notice } from './desk.ts';
 import { type Entry, isOn } from './entry.ts';
 import { collected, isCurrent, isSameText, losesToday, type Mark, retimed } from './mark.ts';
-import { recallMarks } from './recall.ts';
 import { DAY, MINUTE } from './wall-clock.ts';
 import { dateInWords } from './words.ts';
 
@@ -11,12 +10,6 @@ const BRIEF_ABSENCE = MINUTE;
 const KEPT_WHEN_GONE = 90 * DAY;
 
 const printOf = ({ agent, prompt }: Entry) => contentOf(`${agent}\n${prompt}`).hash;
-
-export async function recallBook(desk: Desk, entries: Entry[], now: number): Promise<Book> {
-  const marks = new Map<string, KeptMark>();
-  for (const [id, mark] of await recallMarks(desk, entries, now)) marks.set(id, { ...mark, print: '' });
-  return { marks, lookedAt: now, told: [] };
-}
 
 /** Brings the marks up to the files and to `now`. It stores nothing, and a mark that holds stays the same object. */
 export function reckon(desk: Desk, book: Book, entries: Entry[], now: number) {

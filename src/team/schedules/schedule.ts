@@ -24,7 +24,9 @@ export const Schedule = z
     agent: z.string().trim().describe('The id of the agent whose turn it starts.'),
     cron: CronLine.optional().describe('When it repeats, such as `30 9 * * 1-5`. Give this or `at`.'),
     at: DateText.optional().describe('When it fires once, such as `2025-03-14 09:30`. Give this or `cron`.'),
-    timezone: TimeZone.optional().describe("The time zone of `cron` and `at`. By default the team's."),
+    timezone: TimeZone.optional().describe(
+      "The time zone of `cron` and `at`. By default the team's, else the host's.",
+    ),
     channel: z
       .string()
       .trim()

@@ -3,7 +3,8 @@ import type { Book, Desk, Notice, Plan } from './desk.ts';
 import { type Entry, isOn, keyAt, wakeningOf } from './entry.ts';
 import { faultsOf, lapseOf } from './faults.ts';
 import { hasLapsed, type Mark, paid } from './mark.ts';
-import { collect, recallBook, reckon } from './reckon.ts';
+import { openBook, recallBook } from './recall.ts';
+import { collect, reckon } from './reckon.ts';
 import { instantOf } from './times.ts';
 import { MINUTE } from './wall-clock.ts';
 import { lateInWords } from './words.ts';
@@ -34,12 +35,11 @@ export class Scheduler {
     this.startedAt ??= now;
     const survey = this.desk.survey();
     if (!survey) return now + HELD_MS;
-    this.book ??= await this.desk.book();
     const before = this.book;
     const plan: Plan =
       before && survey === this.surveyed
         ? { book: { ...before, marks: new Map(before.marks), lookedAt: now }, wakenings: [], notices: [] }
-        : await this.planFor(before ?? (await recallBook(this.desk, survey.entries, now)), survey, now);
+        : await this.planFor(before ?? (await openBook(this.desk, survey.entries, now)), survey, now);
     const { marks, told } = plan.book;
     collect(marks, now);
 

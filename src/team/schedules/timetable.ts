@@ -2,7 +2,8 @@ import { z } from 'zod';
 import type { Desk } from './desk.ts';
 import { type Entry, isOn } from './entry.ts';
 import { type Mark, retimed } from './mark.ts';
-import { recallBook, reckon } from './reckon.ts';
+import { openBook } from './recall.ts';
+import { reckon } from './reckon.ts';
 import { faultsNow } from './scheduler.ts';
 import { timesFrom } from './times.ts';
 import { ruleInWords, timeInWords } from './words.ts';
@@ -29,8 +30,7 @@ export type Row = z.infer<typeof Row>;
 
 /** Where each schedule stands, as the host's next look would find. It changes nothing. */
 export async function standings(desk: Desk, entries: Entry[], now: number) {
-  const book = (await desk.book()) ?? (await recallBook(desk, entries, now));
-  const { marks } = reckon(desk, book, entries, now);
+  const { marks } = reckon(desk, await openBook(desk, entries, now), entries, now);
   const found = [];
   for (const entry of entries) {
     const mark = marks.get(entry.id) as Mark;

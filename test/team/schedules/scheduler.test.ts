@@ -91,6 +91,17 @@ test.each<Fields | undefined>([{ standing: 'paused' }, { standing: 'archived' },
   },
 );
 
+test('a schedule that was paused and resumed while no hub ran does not run for the time between', async () => {
+  const desk = await hostWith(DAILY, '10:00');
+  desk.stop();
+  await desk.until(on(4, '11:00'));
+  desk.save('a', { standing: 'paused' });
+  await desk.until(on(7, '12:00'));
+  desk.save('a', { standing: 'on' });
+  desk.start();
+  expect(await runsUntil(desk, 8)).toEqual(['a 04 0900', 'a 08 0900']);
+});
+
 test('a file that is gone for a moment, just when it is due, still runs', async () => {
   const desk = await hostWith(DAILY, '08:59:59');
   desk.save('a', undefined);
