@@ -9,8 +9,6 @@ import type { Owner } from '../hub/owner.ts';
 import { openApi } from './openapi.ts';
 import { streamAction, streamChanges } from './streams.ts';
 
-const MAX_BODY_BYTES = 2 * 1024 * 1024;
-
 const STATUS_OF_KIND: Record<ErrorKind, ContentfulStatusCode> = {
   usage: 400,
   'not-found': 404,
@@ -22,16 +20,35 @@ const STATUS_OF_CODE: Record<string, ContentfulStatusCode> = {
   unauthorized: 401,
   forbidden: 403,
   'body-too-large': 413,
+  'rate-limited': 429,
   internal: 500,
 };
 
 type Scope = { Variables: { caller: Caller } };
 
+const limitTo = (mebibytes: number) =>
+  bodyLimit({
+    maxSize: mebibytes * 1024 * 1024,
+    onError() {
+      throw new CrewfoldError('usage', 'body-too-large', `A request can have at most ${mebibytes} MiB.`);
+    },
+  });
+
 export function createApi(owner: Owner, callerOf: (authorization: string | undefined) => Caller | undefined) {
   const app = new Hono<Scope>();
   app.onError((thrown, context) => {
     const error = failureOf(thrown);
+    if (error.code === 'rate-limited') context.header('Retry-After', '60');
     return context.json({ error }, STATUS_OF_CODE[error.code] ?? STATUS_OF_KIND[error.kind]);
+  });
+  // Before the check below: a webhook has a token of its own, which no other route accepts.
+  app.post('/api/hooks/:id', limitTo(1), async (context) => {
+    const { req } = context;
+    const { receive } = await import('../hub/watches/hooks.ts');
+    const body = new Uint8Array(await req.arrayBuffer());
+    const delivery = { id: req.param('id'), header: (name: string) => req.header(name), body };
+    const receipt = await receive(await owner.hub(), delivery);
+    return context.json(receipt, receipt.status === 'accepted' ? 202 : 200);
   });
   app.use((context, next) => {
     const caller = callerOf(context.req.header('authorization'));
@@ -42,10 +59,7 @@ export function createApi(owner: Owner, callerOf: (authorization: string | undef
     context.set('caller', caller);
     return next();
   });
-  const onError = () => {
-    throw new CrewfoldError('usage', 'body-too-large', 'A request can have at most 2 MiB.');
-  };
-  app.post('*', bodyLimit({ maxSize: MAX_BODY_BYTES, onError }));
+  app.post('*', limitTo(2));
 
   for (const action of actions) {
     // An id may hold slashes.

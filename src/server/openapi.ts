@@ -46,6 +46,21 @@ export function openApi(actions: readonly Action[]): object {
       default: failure,
     },
   };
+  const hook = {
+    operationId: 'hooks_id',
+    summary:
+      "Wake a watch's agent. It takes the watch's own token, or an `X-Hub-Signature-256` made with that.",
+    parameters: [
+      { name: 'id', in: 'path', required: true, schema: { type: 'string' } },
+      { name: 'Idempotency-Key', in: 'header', schema: { type: 'string' } },
+    ],
+    requestBody: { content: { '*/*': {} } },
+    responses: {
+      200: { description: 'A delivery that was taken before, or a ping.' },
+      202: { description: 'The waking is on disk.' },
+      default: failure,
+    },
+  };
   const paths = actions.map((action) => [
     `/api/${action.route}`,
     { [action.method.toLowerCase()]: operationOf(action) },
@@ -54,7 +69,11 @@ export function openApi(actions: readonly Action[]): object {
     openapi: '3.1.0',
     info: { title: 'Crewfold', version: manifest.version },
     security: [{ token: [] }],
-    paths: { ...Object.fromEntries(paths), '/api/changes': { get: changes } },
+    paths: {
+      ...Object.fromEntries(paths),
+      '/api/changes': { get: changes },
+      '/api/hooks/{id}': { post: hook },
+    },
     components: {
       securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
       responses: { failure: { description: 'What went wrong, and a way out.', content: json(Failure) } },

@@ -6,10 +6,13 @@ import { HUB, type Letter } from '../conversations/letter.ts';
 import type { Team } from '../team.ts';
 import { matcherOf } from './globs.ts';
 import { joined, stemsFrom, type Trail, trailAfter } from './trail.ts';
-import { isUnwatched, kindOf, type Watch, watches } from './watch.ts';
+import { conditionOf, isUnwatched, kindOf, type Watch, watches } from './watch.ts';
+import { wokenBy } from './woken.ts';
 
 /** The changes that a watch has yet to tell of. */
 export interface Burst {
+  /** It holds for this condition alone. */
+  condition: string;
   /** `was` is the hash before the first of them. */
   files: { path: string; was: string | undefined; by: string[] }[];
   /** There were more than are listed. */
@@ -66,15 +69,15 @@ export class ChangedFiles implements Follower {
     const cause = this.hub?.working.find(({ id }) => id === author.turn)?.first.letter;
     const trail = cause ? trailAfter(cause) : {};
     for (const watch of await this.watches()) {
-      const { id, agent, enabled } = watch;
-      const isOwn = agent.toLowerCase() === author.name.toLowerCase() || stemsFrom(trail, id);
-      if (!enabled || isOwn || kindOf(watch) !== 'files') continue;
+      const { id, enabled } = watch;
+      if (!enabled || kindOf(watch) !== 'files' || stemsFrom(trail, id)) continue;
       const matches = this.matcher(watch);
       const matching = candidates.filter(({ path }) => path !== watch.path && matches(path));
-      if (matching.length === 0) continue;
+      if (matching.length === 0 || (this.hub && wokenBy(this.hub.team, watch) === author.name)) continue;
 
-      const empty = { files: [], isCut: false, trail: {}, first: Date.now(), last: 0 };
-      const burst: Burst = structuredClone(this.bursts.get(id) ?? empty);
+      const [condition, earlier] = [conditionOf(watch), this.bursts.get(id)];
+      const empty = { condition, files: [], isCut: false, trail: {}, first: Date.now(), last: 0 };
+      const burst: Burst = earlier?.condition === condition ? structuredClone(earlier) : empty;
       Object.assign(burst, { trail: joined(burst.trail, trail), last: Date.now() });
       for (const { path, before } of matching) {
         const known = burst.files.find((file) => file.path === path);
@@ -105,7 +108,7 @@ export class ChangedFiles implements Follower {
     batch.onStored(() => this.bursts.delete(id));
   }
 
-  matcher({ files = [] }: Watch): (path: string) => boolean {
+  private matcher({ files = [] }: Watch): (path: string) => boolean {
     const key = files.join('\n');
     const matcher = this.matchers.get(key) ?? matcherOf(files);
     this.matchers.set(key, matcher);

@@ -28,7 +28,10 @@ export const isOutside = (path: string): boolean => /^!?(\/|~(\/|$)|[a-z]:\/)/i.
 export function matcherOf(globs: readonly string[]): (path: string) => boolean {
   const anyOf = (some: string[]) => {
     const all = some.flatMap((glob) => (glob.includes('*') ? [glob] : [glob, `${glob}/**`]));
-    const tests = all.map((glob) => micromatch.matcher(glob, { nocase: true, dot: true }));
+    // Names hold brackets far more often than globs mean a group by them.
+    const tests = all.map((glob) =>
+      micromatch.matcher(glob.replace(/[()|]/g, '[$&]'), { nocase: true, dot: true }),
+    );
     return (path: string) => tests.some((test) => test(path));
   };
   const isWanted = anyOf(globs.filter((glob) => !isExclusion(glob)));

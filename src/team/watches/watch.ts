@@ -75,12 +75,26 @@ export function kindOf({ files = [], url, command }: Fields): Kind {
 
 export const everyOf = (watch: Fields): string => watch.every ?? TIMING[kindOf(watch)].usual;
 
+export function waitsFor(watch: Watch): string {
+  const { id, files = [], url, command, once } = watch;
+  const every = `, checked every ${everyOf(watch)}`;
+  const words = {
+    files: `a change in ${files.join(', ')}`,
+    folder: `a change in ${files.join(', ')}${every}`,
+    url: `a change of ${url}${every}`,
+    command: `success of \`${command}\`${every}`,
+    webhook: `POST /api/hooks/${encodeURIComponent(id)}`,
+  };
+  return words[kindOf(watch)] + (once ? ', once' : '');
+}
+
 /** Changes when the watch starts to wait for something else. */
 export const conditionOf = ({ files, url, command, folder, since }: Watch): string =>
   contentOf(JSON.stringify([files?.join(), url, command, folder, since])).hash.slice(0, 8);
 
-/** What a waking itself writes. No watch sees it, whatever its globs. */
-export const isUnwatched = (path: string): boolean => isRecord(path) || isWithin('inbox', path);
+/** What any waking writes. No watch sees it, whatever its globs; but one agent may follow another's channel. */
+export const isUnwatched = (path: string): boolean =>
+  isWithin('inbox', path) || (isRecord(path) && !isWithin('channels', path));
 
 export function faultsOf(watch: Fields): Finding[] {
   const found: Finding[] = [];
