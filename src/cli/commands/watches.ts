@@ -20,7 +20,7 @@ Examples:
   crewfold watch add assistant "Tell me it is built." --command "test -f out/app" --folder . --once`;
 
 const clock = new Intl.DateTimeFormat('sv-SE', { dateStyle: 'short', timeStyle: 'short' });
-const shown = (instant: string | null) => (instant ? clock.format(new Date(instant)) : 'never');
+const shown = (instant: string | null) => (instant ? clock.format(new Date(instant)) : '-');
 
 function listed(watches: Standing[]): string {
   if (watches.length === 0) return 'There are no watches. `crewfold watch add --help` shows how to set one.';

@@ -9,7 +9,7 @@ import type { Hub } from '../hub.ts';
 import { stageOf } from '../turns.ts';
 import { type Look, lookAtCommand, lookAtPage, type Sight } from './look.ts';
 import { lookAtFolder } from './look-at-folder.ts';
-import { PROGRESS, type Progress, SEEN, TOLD, type Told, tell } from './progress.ts';
+import { PROGRESS, type Progress, rightsOf, SEEN, TOLD, type Told, tell } from './progress.ts';
 
 export const BY_HUB = { author: { name: HUB } };
 
@@ -83,7 +83,8 @@ async function checkNow(hub: Hub, asked: Watch): Promise<Checked> {
     const news = sight.news ?? (await takeBurst(hub, draft, watch));
     const hasFired = news !== undefined && (await fire(hub, draft, watch, news));
     const progress = {
-      ...{ ...before, condition, checked, remark, trouble: lacksYes ? undefined : trouble },
+      ...{ ...before, condition, rights: rightsOf(asked), remark },
+      ...(lacksYes ? { checked: undefined, trouble: undefined } : { checked, trouble }),
       isKnown: stored?.isKnown || !failure,
       ...(!failure && { looked: checked }),
       ...(hasFired && { fired: Date.now() }),

@@ -5,7 +5,7 @@ import { secondsIn } from '../../team/watches/interval.ts';
 import { conditionOf, everyOf, kindOf, type Watch } from '../../team/watches/watch.ts';
 import type { Hub } from '../hub.ts';
 import { BY_HUB, type Checked, check, checkAtRest } from './check.ts';
-import { PROGRESS, type Progress } from './progress.ts';
+import { PROGRESS, type Progress, rightsOf } from './progress.ts';
 import { tellOfFaults, tidy } from './tidy.ts';
 
 /** Saves are one burst until they stop for `quiet`, or have gone on for `longest`. */
@@ -22,10 +22,14 @@ const NEVER = Number.POSITIVE_INFINITY;
 export class Keeper {
   private live: Watch[] = [];
   private isStale = true;
+  /** Counts the changes to watches, agents and approvals. */
+  private version = 0;
   private tellAt = NEVER;
   private nextLook = 0;
   private rouse = (): void => {};
-  private readonly last = new Map<string, Pick<Checked, 'progress' | 'isUnsettled' | 'lacksYes'>>();
+  private readonly last = new Map<string, Pick<Checked, 'progress' | 'isUnsettled'>>();
+  /** The version at which a watch lacked a yes. Until the next, a check would find the same. */
+  private readonly lacking = new Map<string, number>();
   private readonly heldUntil = new Map<string, number>();
   private readonly checking = new Map<string, Promise<void>>();
 
@@ -35,6 +39,7 @@ export class Keeper {
     const { team, site, state, history, halted, changedFiles } = this.hub;
     const reconsider = () => {
       this.isStale = true;
+      this.version++;
       this.rouse();
     };
     const stops = [
@@ -99,17 +104,17 @@ export class Keeper {
       throw error;
     }
     this.tellAt = isStale ? Date.now() + GRACE_MS : NEVER;
-    for (const [id, { lacksYes }] of this.last)
-      if (isStale && (lacksYes || !this.live.some((watch) => watch.id === id))) this.last.delete(id);
+    for (const id of this.last.keys()) if (!this.live.some((watch) => watch.id === id)) this.last.delete(id);
   }
 
   private dueOf(watch: Watch): number {
     const { id } = watch;
     const kind = kindOf(watch);
-    if (kind === 'webhook' || this.checking.has(id)) return NEVER;
+    if (kind === 'webhook' || this.checking.has(id) || this.lacking.get(id) === this.version) return NEVER;
     const known = this.last.get(id);
-    const { progress = {}, isUnsettled = false } =
-      known?.progress.condition === conditionOf(watch) ? known : {};
+    const holds =
+      known?.progress.condition === conditionOf(watch) && known.progress.rights === rightsOf(watch);
+    const { progress = {}, isUnsettled = false } = holds ? known : {};
     const every = secondsIn(everyOf(watch)) * 1000;
     // A time that lies ahead comes from a clock that has been put back.
     const after = (time = 0, wait = 0) => (time > Date.now() ? 0 : time + wait);
@@ -131,10 +136,11 @@ export class Keeper {
   }
 
   private async check(watch: Watch): Promise<void> {
-    const { id } = watch;
+    const [{ id }, { version }] = [watch, this];
     try {
       const checked = await check(this.hub, watch);
       this.last.set(id, checked);
+      if (checked.lacksYes) this.lacking.set(id, version);
       this.heldUntil.delete(id);
       this.isStale ||= checked.isOutdated || (checked.hasFired && watch.once === true);
     } catch (error) {

@@ -1,6 +1,7 @@
 import type { Draft } from '../../engine/changes/change.ts';
 import { leaveNote } from '../../team/inbox/leave-note.ts';
 import { momentOf, type Team } from '../../team/team.ts';
+import type { Watch } from '../../team/watches/watch.ts';
 
 /** How far this device has got with a watch. It is in device state, so a check writes nothing in the folder. */
 export interface Progress {
@@ -8,7 +9,9 @@ export interface Progress {
   condition?: string;
   /** This device has looked for a watch of this name, under any condition. */
   isKnown?: boolean | undefined;
-  checked?: number;
+  /** Those of its command. With others, the last check says nothing. */
+  rights?: string;
+  checked?: number | undefined;
   /** When the last look that worked began. */
   looked?: number;
   fired?: number;
@@ -16,6 +19,8 @@ export interface Progress {
   /** Why the last check could tell nothing. */
   trouble?: string | undefined;
 }
+
+export const rightsOf = ({ network, sandbox }: Watch): string => `${network} ${sandbox}`;
 
 export const PROGRESS = 'watches/progress/';
 export const SEEN = 'watches/seen/';
