@@ -28,6 +28,7 @@ export function channelCommands(program: Command): void {
     .argument('<agent>', 'who keeps it')
     .argument('<title>')
     .argument('<topic>', 'what belongs in it')
+    .option('--cron <line>', 'when to look for news, as in "0 8 * * *"')
     .action(async (agent: string, title: string, topic: string, options, command) => {
       const door = new Door(command);
       const added = await door.post<Operated>('channels/add', { agent, title, topic, ...options });
@@ -58,7 +59,7 @@ export function channelCommands(program: Command): void {
 
   channel
     .command('remove')
-    .description('remove it with its posts, and what fills it')
+    .description('remove it, and the schedules and watches that fill it; its posts stay')
     .argument('<channel>')
     .action(async (name: string, _options, command) => {
       const door = new Door(command);
