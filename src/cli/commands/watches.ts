@@ -1,5 +1,7 @@
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { CrewfoldError } from '../../engine/errors.ts';
 import type { ResultOf } from '../../hub/actions/actions.ts';
 import { Door } from '../door.ts';
 import { table, tell } from '../terminal.ts';
@@ -32,10 +34,23 @@ function listed(watches: Standing[]): string {
     shown(it.fired),
     it.waitsFor ?? '',
   ]);
-  const reasons = watches.filter(({ why }) => why).map(({ id, why }) => `${id}: ${why}`);
+  const whose = (why: string) => watches.flatMap((it) => (it.why === why ? it.id : [])).join(', ');
+  const reasons = [...new Set(watches.flatMap(({ why }) => why ?? []))].map((why) => `${whose(why)}: ${why}`);
   return [table([['watch', 'agent', 'state', 'checked', 'fired', 'waits for'], ...rows]), reasons.join('\n')]
     .join('\n\n')
     .trim();
+}
+
+/** A glob from `.` or `/` is a place on this machine, which may lie in the data folder. */
+function globsFrom(door: Door, typed: string[], words: string[]): string[] {
+  const isSibling = (word: string) =>
+    typed.some((glob) => dirname(glob) === dirname(word) && existsSync(glob));
+  const stray = words.find((word) => /[./]/.test(word) && existsSync(word) && isSibling(word));
+  if (stray) {
+    const message = `${stray} would become a part of the prompt. Put the glob and the prompt in quotes.`;
+    throw new CrewfoldError('usage', 'bad-input', message);
+  }
+  return typed.map((glob) => (/^(\.\.?(\/|$)|\/)/.test(glob) ? door.path(resolve(glob)) || '**' : glob));
 }
 
 export function watchCommands(program: Command): void {
@@ -50,7 +65,7 @@ export function watchCommands(program: Command): void {
     .argument('<prompt...>', 'what it is to do then')
     .option(
       '--files <glob>',
-      'in quotes: from the data folder, or else from / or ~; can be repeated',
+      'in quotes: from the data folder, or else from ., / or ~; can be repeated',
       (glob, all: string[] = []) => [...all, glob],
     )
     .option('--url <address>', 'a page whose text changes')
@@ -64,12 +79,14 @@ export function watchCommands(program: Command): void {
     .option('--network', 'let the command reach the network')
     .option('--no-sandbox', 'run the command with all your rights and logins')
     .addHelpText('after', EXAMPLES)
-    .action((agent: string, prompt: string[], { sandbox, folder, ...options }, command) => {
+    .action((agent: string, prompt: string[], { sandbox, folder, files, ...options }, command) => {
+      const globs = files && globsFrom(new Door(command), files, prompt);
       const place = folder && (folder.startsWith('~') ? folder : resolve(folder));
       const input = {
         agent,
         prompt: prompt.join(' '),
         ...options,
+        files: globs,
         folder: place,
         ...(!sandbox && { sandbox }),
       };

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { verbFor } from '../../team/watches/news.ts';
 import { joined, stemsFrom, trailAfter } from '../../team/watches/trail.ts';
 import type { Watch } from '../../team/watches/watch.ts';
@@ -20,25 +19,14 @@ interface Seen {
 const SETTLING_MS = 2000;
 const MOST_NAMED = 100;
 
-const Writer = z.object({
-  state: z.string(),
-  dir: z.string().min(1),
-  outputs: z.array(z.string()).catch([]),
-  write: z.literal(true).optional(),
-  owner: z.string().nullish(),
-  ended: z.string().nullish(),
-  origin: z.object({ chain: z.string().optional(), hops: z.int().optional() }).nullish(),
-});
-
 /** Outside the data folder a change has no author, so any task that could have made it is taken for that. */
 function writersSince({ team, site }: Hub, watch: Watch, time: number) {
   const watched = foldersOf(site, watch).map((path) => realPath(path));
   const overlaps = (path: string) => watched.some((it) => isIn(it, path) || isIn(path, it));
-  return team.views
-    .collection('tasks')
-    .list({ where: (task) => task.state === 'running' || Date.parse(Object(task).ended) >= time })
-    .flatMap((task) => Writer.safeParse(task).data ?? [])
-    .filter(({ dir, outputs }) => [dir, ...outputs].some(overlaps));
+  return team.views.collection('tasks').list({
+    where: ({ state, ended = '', write, dir }) =>
+      (state === 'running' || Date.parse(ended) >= time) && write !== false && Boolean(dir && overlaps(dir)),
+  });
 }
 
 export const lookAtFolder: Look<Seen> = async (hub, watch, { seen, at }) => {

@@ -84,7 +84,9 @@ export const lookAtCommand: Look<boolean> = async ({ site, runs }, watch, { seen
   if (end === 'timeout') throw fail(`was ended after ${COMMAND_SECONDS} seconds.`);
   if (end === 'flood') throw fail('was ended, since it printed without end.');
   if (NOT_RUN.includes(code ?? 0)) throw fail(`could not be started: ${output.trim()}`);
-  if (code !== 0) return { seen: false, remark: `It exits with ${code ?? 'a signal'}. ${output.trim()}` };
+  const held = network || sandbox === false ? '' : ', in a sandbox with no network';
+  if (code !== 0)
+    return { seen: false, remark: `It exits with ${code ?? 'a signal'}${held}. ${output.trim()}` };
   // After a change of host, or with device state lost, this is likely the success that was told of already.
   const wasTold =
     seen ?? (isStranger && (await runs.all()).some(({ key }) => key.startsWith(keyStem(watch))));

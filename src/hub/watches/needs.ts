@@ -10,6 +10,7 @@ import type { Approval, Need } from '../../workbench/approvals.ts';
 import { isInAny, realPath } from '../../workbench/paths.ts';
 import type { Site } from '../../workbench/workbench.ts';
 import { workingFolder } from '../../workbench/working-folder.ts';
+import { unseenPath } from './unseen.ts';
 
 export type Wish = Pick<Watch, 'id' | 'files' | 'url' | 'command' | 'folder' | 'network' | 'sandbox'>;
 
@@ -62,9 +63,15 @@ export function needsOf(site: Site, watch: Wish): Need[] {
   }
 }
 
-/** Throws if a folder that the watch names is missing, or is one that it may not use. */
+/** Throws if a place that the watch names is missing, or is one that it may not use. */
 export function requireFit(site: Site, watch: Wish): void {
-  if (watch.folder) workingFolder(site, withHome(site, watch.folder));
+  const named = watch.folder && withHome(site, watch.folder);
+  const shown = named ? [resolve(named), workingFolder(site, named)] : [];
+  const unseen = watch.sandbox !== false && unseenPath(watch.command ?? '', shown);
+  if (unseen) {
+    const message = `A sandboxed command sees only its folder, and not ${unseen}. Give that place as its folder and name the file from there, or turn the sandbox off.`;
+    throw new CrewfoldError('failed', 'path-hidden', message);
+  }
   for (const folder of kindOf(watch) === 'folder' ? foldersOf(site, watch) : []) {
     if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
       throw new CrewfoldError('not-found', 'no-folder', `There is no folder ${folder}.`);

@@ -83,7 +83,7 @@ export const addWatch = defineOperation({
   },
   async apply({ team, draft }, { agent: named, prompt, name, channel, ...condition }) {
     const [fault] = faultsOf(condition);
-    if (fault) throw new CrewfoldError('usage', 'bad-input', `The watch cannot be set: ${fault.message}.`);
+    if (fault) throw new CrewfoldError('usage', 'bad-input', `Nothing was set: ${fault.message}.`);
     const agent = (await definitionOf(team, named, draft)).id;
     if (!canAnswer(team, agent))
       throw new CrewfoldError('conflict', 'archived', `${agent} is archived, and no watch wakes it.`);

@@ -132,7 +132,7 @@ test("a replica's command waits for the host's yes, which holds for those very t
   await expect.poll(() => team.json('approve', '--all')).toEqual([]);
 });
 
-test('a command that cannot be started, or prints without end, gives a notice and wakes nobody', async () => {
+test('a command that cannot be started, or prints without end, gives a notice, and unfit places are refused', async () => {
   const { team, wakings } = await watchingTeam();
   team.env.PATH = SYSTEM_PATH;
   for (const command of ['no-such-program', 'yes']) {
@@ -144,12 +144,14 @@ test('a command that cannot be started, or prints without end, gives a notice an
     expect.stringContaining('without end'),
   ]);
   expect(wakings).toEqual([]);
-  expect(
-    (await refusalOf(team, 'watch', 'add', 'cook', 'Look.', '--command', 'true', '--folder', 'missing')).code,
-  ).toBe('no-folder');
-  expect((await refusalOf(team, 'watch', 'add', 'cook', 'Look.', '--files', team.path('notes'))).code).toBe(
-    'own-folder',
-  );
+  const pdfs = tempFolder({ 'a.pdf': '', 'b.pdf': '' });
+  for (const [code, ...flags] of [
+    ['no-folder', '--command', 'true', '--folder', 'missing'],
+    ['path-hidden', '--command', 'test -f ~/Downloads/a.pdf'],
+    ['own-folder', '--files', '~/team/*.md'],
+    ['bad-input', '--files', join(pdfs, 'a.pdf'), join(pdfs, 'b.pdf')],
+  ])
+    expect((await refusalOf(team, 'watch', 'add', 'cook', 'Look.', ...flags)).code).toBe(code);
   expect(await team.json('approve', '--all')).toHaveLength(2);
 });
 

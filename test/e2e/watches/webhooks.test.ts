@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { gate } from '../../support/dialogs.ts';
+import { gate, linesIn } from '../../support/dialogs.ts';
 import { refusalOf } from '../../support/roster.ts';
 import { githubToken } from '../../support/secrets.ts';
 import { standingOf, watchFile, watchingTeam } from '../../support/watches.ts';
@@ -95,3 +95,41 @@ test('too much, too often, a paused watch, an archived agent and a replica are e
   expect(await refusal('', `${(await laptop.serve()).origin}/api/hooks/ci`)).toBe('503 not-host');
   expect((await refusalOf(laptop, 'watch', 'token', 'ci')).code).toBe('not-host');
 });
+
+const KILLS = Number(process.env.KILLS ?? 2);
+
+test(
+  'with the hub killed at random, each delivery and each new file is in exactly one waking',
+  async () => {
+    const files = { ...HOOKS, 'watches/notes.md': watchFile('files: notes') };
+    const { team } = await watchingTeam({
+      ...files,
+      'agents/cook.md': '---\nbackgroundRunsPerDay: 1000\n---\nCook.\n',
+    });
+    const { token } = await team.json('watch', 'token', 'ci');
+    const deliver = (origin: string, round: number) =>
+      call(
+        `${origin}/api/hooks/ci`,
+        { ...bearer(token), 'idempotency-key': `${round}` },
+        `Delivery ${round}.`,
+      );
+    const unanswered: number[] = [];
+    for (let round = 0; round < KILLS; round++) {
+      const hub = await team.serve();
+      team.write({ [`notes/${round}.md`]: 'New.\n' });
+      setTimeout(() => hub.stop('SIGKILL'), Math.random() ** 3 * 3000);
+      await deliver(hub.origin, round).catch(() => unanswered.push(round));
+      await hub.ended;
+    }
+    const hub = await team.serve();
+    for (const round of unanswered) await deliver(hub.origin, round);
+    const expected = Array.from({ length: KILLS }, (_, round) => [
+      `Delivery ${round}.`,
+      `notes/${round}.md: added`,
+    ]);
+    const told = async () =>
+      (await linesIn(team, 'cook')).join().match(/Delivery \d+\.|notes\/\d+\.md: added/g);
+    await expect.poll(async () => (await told())?.sort()).toEqual(expected.flat().sort());
+  },
+  120_000 + KILLS * 10_000,
+);
