@@ -11,6 +11,7 @@ import type { Hub } from '../hub.ts';
 import { check } from '../watches/check.ts';
 import { hookToken } from '../watches/hooks.ts';
 import { needsOf, requireFit, type Wish } from '../watches/needs.ts';
+import { TOKEN } from '../watches/progress.ts';
 import { Standing, standings } from '../watches/standing.ts';
 import { defineAction } from './action.ts';
 
@@ -40,6 +41,8 @@ const add = defineAction({
       const wish = { ...input, id: await addWatch.apply(work, input) };
       if (role !== 'host') return wish.id;
       requireFit(site, wish);
+      // With no hub running, nothing has yet forgotten the token of an earlier watch of this name.
+      work.draft.batch.delete(TOKEN + wish.id);
       if (isPlainlyMeant(wish)) for (const need of needsOf(site, wish)) site.approvals.grant(need);
       return wish.id;
     };

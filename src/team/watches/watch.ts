@@ -118,8 +118,9 @@ export function faultsOf(watch: Fields): Finding[] {
     add('files', 'field-conflict', 'files are both in and outside the data folder; make a watch for each');
   for (const glob of wanted.filter(isUnwatched))
     add('files', 'field-unused', `${glob} is the hub's own record, which wakes nobody`, 'warning');
-  for (const field of ['folder', 'network', 'sandbox'] as const)
-    if (first && kind !== 'command' && watch[field] !== undefined)
+  const forCommand = { folder: watch.folder, network: watch.network, sandbox: watch.sandbox === false };
+  for (const [field, isSet] of Object.entries(forCommand))
+    if (first && kind !== 'command' && isSet)
       add(field, 'field-conflict', `${field} is only for a command; remove it`);
   if (first === 'webhook' && every) add('every', 'field-unused', 'every has no effect here', 'warning');
   return found;
