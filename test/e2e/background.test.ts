@@ -22,11 +22,17 @@ const firing = (name: string, to: string, more = '') => ({
 async function runBackground(team: TestDevice, files: Record<string, string>) {
   team.write(files);
   const hub = await team.serve();
-  await expect.poll(async () => [await team.json('outbox'), (await team.json('dialogs', '--all')).some((it: { working: boolean }) => it.working)]).toEqual([[], false]);
+  await expect
+    .poll(async () => [
+      await team.json('outbox'),
+      (await team.json('dialogs', '--all')).some((it: { working: boolean }) => it.working),
+    ])
+    .toEqual([[], false]);
   await hub.stop();
 }
 
-const withCook = (fields: string) => newTeam({ ...botFiles('cook'), 'agents/cook.md': `---\n${fields}\n---\nYou cook.\n` });
+const withCook = (fields: string) =>
+  newTeam({ ...botFiles('cook'), 'agents/cook.md': `---\n${fields}\n---\nYou cook.\n` });
 
 test.each(['initiative: 0', 'initiative: 1', 'description: None is given'])(
   'with "%s" a background run can only read, notify, remember and propose',
@@ -39,7 +45,9 @@ test.each(['initiative: 0', 'initiative: 1', 'description: None is given'])(
       ['remember', { text: 'The oven is broken.' }],
     ]);
     await runBackground(team, firing('round', 'cook'));
-    const acting = model.requests[0]?.tools.filter((name) => !/^(read|list|search|fetch|web|task_status)/.test(name));
+    const acting = model.requests[0]?.tools.filter(
+      (name) => !/^(read|list|search|fetch|web|task_status)/.test(name),
+    );
     expect(acting?.sort()).toEqual(['notify', 'propose', 'remember']);
     expect(team.read('bots/cook/a.md')).toBeUndefined();
     expect(await linesIn(team, 'assistant')).toEqual([]);
@@ -63,7 +71,10 @@ test('an agent that acts by itself cannot lend that to a colleague that does not
 test('a proposal is a card, and a yes has it carried out once, with every tool', async () => {
   const team = await withCook('initiative: 1\ntools: [write_note]');
   const { model, plan } = await puppet(team);
-  plan([['propose', { title: 'Write the menu', plan: 'Soup on Monday.' }]], [['write_note', { path: 'menu.md', content: 'Soup' }]]);
+  plan(
+    [['propose', { title: 'Write the menu', plan: 'Soup on Monday.' }]],
+    [['write_note', { path: 'menu.md', content: 'Soup' }]],
+  );
   await runBackground(team, firing('round', 'cook'));
   const [card] = await team.json('card', 'list');
   expect(card).toMatchObject({ title: 'Write the menu', body: expect.stringContaining('> Soup on Monday.') });
@@ -106,7 +117,9 @@ test('a spent budget stops background runs with one notice, and not the user or 
   await runBackground(team, { ...firing('a', 'cook'), ...firing('b', 'cook'), ...firing('c', 'cook') });
   await runBackground(team, firing('d', 'cook'));
   expect(model.requests).toHaveLength(2);
-  expect(await notes(team)).toMatchObject([{ kind: 'warning', body: expect.stringMatching(/retry c@1.*retry d@1/s) }]);
+  expect(await notes(team)).toMatchObject([
+    { kind: 'warning', body: expect.stringMatching(/retry c@1.*retry d@1/s) },
+  ]);
 
   await team.json('say', 'cook', 'Still there?');
   expect(JSON.stringify(model.requests.at(-1)?.messages)).not.toContain('schedules/c');
@@ -132,7 +145,9 @@ test("the user's message does not join a background run, and gets every tool", a
   await team.json('send', 'assistant', 'Hello');
   held.open();
   await expect.poll(() => model.requests.length).toBe(3);
-  expect(model.requests.map((it) => [lastOf(it).endsWith('Hello'), it.tools.includes('write_note')]).slice(1)).toEqual([
+  expect(
+    model.requests.map((it) => [lastOf(it).endsWith('Hello'), it.tools.includes('write_note')]).slice(1),
+  ).toEqual([
     [false, false],
     [true, true],
   ]);
@@ -142,7 +157,11 @@ test('a question is answered from the inbox, and what is read on one device is r
   const host = await newTeam();
   const { model, has } = await puppet(host);
   await host.serve();
-  await has('assistant', ['notify', { kind: 'question', text: 'Which day?' }], ['notify', { text: 'Booked.' }]);
+  await has(
+    'assistant',
+    ['notify', { kind: 'question', text: 'Which day?' }],
+    ['notify', { text: 'Booked.' }],
+  );
   const laptop = await host.joinedBy();
   await laptop.serve();
   const [question, result] = await notes(laptop);
@@ -156,12 +175,20 @@ test('a question is answered from the inbox, and what is read on one device is r
 test('a message to an agent whose machine is away is kept, and the dialog says so once', async () => {
   const team = await withCook('machines: [laptop]');
   const model = await team.addBrain(() => ({ text: 'Soup.' }));
-  for (const args of [['say', 'cook', 'What is for dinner?'], ['say', 'assistant', 'Hello']]) await team.run(...args);
+  for (const args of [
+    ['say', 'cook', 'What is for dinner?'],
+    ['say', 'assistant', 'Hello'],
+  ])
+    await team.run(...args);
   expect(await linesIn(team, 'cook')).toEqual([expect.stringMatching(/^note: .*laptop.*is kept/s)]);
-  expect(await team.json('outbox')).toMatchObject([{ to: 'cook', problem: expect.stringContaining('laptop') }]);
+  expect(await team.json('outbox')).toMatchObject([
+    { to: 'cook', problem: expect.stringContaining('laptop') },
+  ]);
   expect(model.requests.map(agentOf)).toEqual(['assistant']);
 
   await team.serve();
   team.write({ 'agents/cook.md': 'You cook anywhere.\n' });
-  await expect.poll(async () => (await linesIn(team, 'cook')).slice(1)).toEqual(['user: What is for dinner?', 'agent: Soup.']);
+  await expect
+    .poll(async () => (await linesIn(team, 'cook')).slice(1))
+    .toEqual(['user: What is for dinner?', 'agent: Soup.']);
 });

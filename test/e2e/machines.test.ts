@@ -121,3 +121,43 @@ test('an offer grows and shrinks by name, and a wrong one changes nothing', asyn
   await other.joinedBy(laptop);
   expect((await laptop.json('machine', 'list'))[1]).toMatchObject({ brains: [], folders: [] });
 });
+
+test("a bound agent's message waits for its machine, and is answered there once", async () => {
+  const { host, laptop, sees } = await hostAndLaptop(agentFile('assistant', 'machines: Laptop'));
+  const own = await host.addBrain(() => ({ text: 'From the host.' }));
+  const model = await laptop.addBrain(() => ({ text: 'From the laptop.' }));
+  expect((await host.run('say', 'assistant', 'hi')).stderr).toContain('laptop is offline');
+  await laptop.serve();
+  await sees({ online: true });
+  await laptop.json('machine', 'offer');
+  await expect
+    .poll(() => linesIn(host, 'assistant'))
+    .toEqual([expect.stringMatching(/^note: .*laptop is offline/), 'user: hi', 'agent: From the laptop.']);
+  expect([own.requests.length, model.requests.length]).toEqual([0, 1]);
+});
+
+const TURNS = Number(process.env.TURNS ?? 0);
+
+test.runIf(TURNS)('turns on the host and on a laptop, timed by turns, get the same reply', async () => {
+  const files = { ...agentFile('near', 'brains: [test]'), ...agentFile('far', 'brains: [test@laptop]') };
+  const { host, hub, laptop, sees, headers } = await hostAndLaptop(files, '--listen', '127.0.0.1:0');
+  const text = Array(100).fill('word ');
+  for (const device of [host, laptop])
+    await device.addBrain(({ toolResults }) =>
+      toolResults.length > 0 ? { text } : { calls: [{ name: 'list_files', input: {} }] },
+    );
+  await laptop.json('machine', 'offer');
+  await laptop.serve();
+  await sees({ online: true });
+  const times = { near: [] as number[], far: [] as number[] };
+  for (let turn = -10; turn < TURNS; turn++) {
+    for (const agent of ['near', 'far'] as const) {
+      const [start, body] = [performance.now(), JSON.stringify({ agent, text: 'Look around' })];
+      const answer = await (await fetch(`${hub.origin}/api/say`, { method: 'POST', headers, body })).json();
+      if (turn >= 0) times[agent].push(performance.now() - start);
+      expect(answer).toMatchObject({ reply: expect.stringContaining(text.join('').trim()) });
+    }
+  }
+  const median = (all: number[]) => all.toSorted((a, b) => a - b)[TURNS >> 1]?.toFixed(1);
+  console.log(`Median turn: ${median(times.near)} ms on the host, ${median(times.far)} ms on the laptop.`);
+});

@@ -19,5 +19,5 @@ export async function hostAndLaptop(files: Record<string, string> = {}, ...serve
         async () => ((await (await fetch(`${hub.origin}/api/machines`, { headers })).json()) as object[])[1],
       )
       .toMatchObject(expected);
-  return { host, hub, laptop, sees };
+  return { host, hub, laptop, sees, headers };
 }

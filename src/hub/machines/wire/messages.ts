@@ -8,7 +8,7 @@ export const MACHINE_SOCKET: SocketKind = { route: 'machines/link', protocol: 1,
 
 const short = z.string().max(256);
 const path = z.string().max(4096);
-const sentence = z.string().max(20_000);
+const prose = z.string().max(2 ** 20);
 const count = z.number().nonnegative();
 /** It may become an argument of a CLI, where a leading dash would make it an option. */
 const argument = short.regex(/^[^-\p{C}]\P{C}*$/u, 'it cannot start with a dash');
@@ -17,7 +17,7 @@ const nothing = z.object({});
 export const Failure = z.object({
   kind: z.enum(['usage', 'not-found', 'conflict', 'unavailable', 'failed']),
   code: short,
-  message: sentence,
+  message: prose,
   details: z.object({ retryAfterSeconds: count.optional() }).optional().catch(undefined),
 });
 
@@ -25,7 +25,7 @@ const Tools = z
   .array(
     z.object({
       name: z.string().regex(/^\w[\w-]{0,63}$/),
-      description: sentence,
+      description: prose,
       schema: z.record(z.string(), z.unknown()),
       onlyReads: z.boolean().optional(),
     }),
@@ -61,14 +61,14 @@ const BrainEvent = z.discriminatedUnion('type', [
 
 const WorkbenchEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('outside') }),
-  z.object({ type: z.literal('waiting'), message: z.string() }),
+  z.object({ type: z.literal('waiting'), message: prose }),
   z.object({ type: z.literal('resumed') }),
 ]);
 
 const Brain = z.object({
   name: BrainSettings.shape.name,
   kind: z.enum([...API_KINDS, ...CLI_KINDS]),
-  model: short.optional(),
+  model: prose.optional(),
 });
 
 /**
@@ -117,7 +117,7 @@ export const MESSAGES = {
   // From the machine, within a job.
   thought: [BrainEvent, z.void()],
   take: [nothing, Messages],
-  opened: [z.object({ folder: path, briefing: z.string().max(2 ** 20), tools: Tools }), z.void()],
+  opened: [z.object({ folder: path, briefing: prose, tools: Tools }), z.void()],
   happened: [WorkbenchEvent, z.void()],
   // Within a job, to the side that has the tools.
   call: [z.object({ name: short, input: z.unknown().default(null) }), z.string()],
