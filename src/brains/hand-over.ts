@@ -1,10 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type CrewfoldError, messageOf } from '../engine/errors.ts';
 import type { BrainMessage, BrainRequest, BrainTool } from './brain.ts';
+import { type Deed, recounted } from './deeds.ts';
 import { ReplyText } from './reply-text.ts';
-
-type Outcome = { result: string } | { error: string };
-type Deed = { tool: string; input: unknown } & Outcome;
 
 const CAUSES: Record<string, string> = {
   'brain-rate-limited': 'has hit a rate limit.',
@@ -52,7 +50,11 @@ export class HandOver {
   next(): BrainRequest {
     const { request, steered } = this;
     const { steering } = request;
-    const earlier = [...this.deeds];
+    const changes = this.deeds.filter(
+      (deed) => !request.tools.find(({ name }) => name === deed.tool)?.onlyReads,
+    );
+    // In a task the same command gives another result after any change, so only the last one can be a repeat.
+    const earlier = request.isTask ? changes.slice(-1) : changes;
     this.reply.startStep();
     return {
       ...request,
@@ -71,7 +73,8 @@ export class HandOver {
 
   private async run(tool: BrainTool, input: unknown, earlier: Deed[]): Promise<string> {
     const done = earlier.findLast((deed) => deed.tool === tool.name && isDeepStrictEqual(deed.input, input));
-    if (done && 'result' in done && !tool.onlyReads) return done.result;
+    if (this.request.isTask && !tool.onlyReads) earlier.length = 0;
+    if (done && 'result' in done) return done.result;
     try {
       const result = await tool.run(input);
       this.deeds.push({ tool: tool.name, input, result });
@@ -88,7 +91,7 @@ export class HandOver {
     if (!written && deeds.length === 0) return [];
     const calls = [
       '[My tool calls in this turn so far, with what they returned:]',
-      ...deeds.map((deed) => JSON.stringify(deed)),
+      ...(this.request.isTask ? recounted(deeds) : deeds.map((deed) => JSON.stringify(deed))),
     ];
     const advice = [
       '[From the hub: your turn was interrupted, and you now continue it on another brain.',
