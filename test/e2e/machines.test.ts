@@ -1,9 +1,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { callApi } from '../../src/hub/api-client.ts';
+import { findSandbox } from '../../src/workbench/sandbox/choose.ts';
+import { processesIn } from '../brains/harness.ts';
 import { TestDevice } from '../support/crewfold.ts';
 import { linesIn } from '../support/dialogs.ts';
 import { agentFile, hostAndLaptop } from '../support/machines.ts';
+import { promptOf } from '../support/tasks.ts';
 import { filesIn } from '../support/tree.ts';
 
 const KEY = 'laptop-key-4f1c9e7a2b';
@@ -135,6 +139,41 @@ test("a bound agent's message waits for its machine, and is answered there once"
     .toEqual([expect.stringMatching(/^note: .*laptop is offline/), 'user: hi', 'agent: From the laptop.']);
   expect([own.requests.length, model.requests.length]).toEqual([0, 1]);
 });
+
+test.runIf(await findSandbox({}))(
+  "a task on a laptop's brain works in the laptop's folder, and a killed host ends its processes there",
+  async () => {
+    const { host, hub, laptop, sees } = await hostAndLaptop();
+    const project = join(laptop.home, 'project');
+    mkdirSync(project);
+    await laptop.addBrain((request) => {
+      const calls = [{ name: 'bash', input: { command: promptOf(request) } }];
+      return request.toolResults.length > 0 ? { text: 'Done.' } : { calls };
+    });
+    await laptop.json('machine', 'offer', '--brain', 'test', '--folder', project);
+    await laptop.serve();
+    await sees({ online: true });
+    const endpoint = { origin: hub.origin, token: (await host.json('token')).token };
+    const run = (prompt: string, wait = true) =>
+      callApi(endpoint, {
+        method: 'POST',
+        route: 'tasks/run',
+        input: { dir: '~/project', prompt, brain: 'test@laptop', wait },
+      });
+    expect(await run('echo made > a.txt')).toMatchObject({
+      state: 'done',
+      machine: 'laptop',
+      brain: 'test@laptop',
+    });
+    expect(filesIn(project)).toEqual({ 'a.txt': 'made\n' });
+
+    await run('touch started; sleep 600', false);
+    await expect.poll(() => filesIn(project)).toHaveProperty('started');
+    expect(processesIn(project)).not.toEqual([]);
+    await hub.stop('SIGKILL');
+    await expect.poll(() => processesIn(project)).toEqual([]);
+  },
+);
 
 const TURNS = Number(process.env.TURNS ?? 0);
 

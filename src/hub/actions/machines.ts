@@ -1,4 +1,3 @@
-import { existsSync, realpathSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { isAbsolute } from 'node:path';
 import { z } from 'zod';
@@ -6,6 +5,7 @@ import { same } from '../../brains/lenders.ts';
 import { lineUp } from '../../brains/line-up.ts';
 import { offerOf, setOffer } from '../../device/offer.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
+import { realPath } from '../../workbench/paths.ts';
 import { workingFolder } from '../../workbench/working-folder.ts';
 import { callApi } from '../api-client.ts';
 import type { Hub } from '../hub.ts';
@@ -102,8 +102,7 @@ const withdraw = defineAction({
   run({ device }, { brains, folders }) {
     if (brains.length + folders.length === 0) return setOffer(device, { brains, folders });
     const before = offerOf(device);
-    const isPath = (offered: string, typed: string) =>
-      offered === typed || (existsSync(typed) && offered === realpathSync(typed));
+    const isPath = (offered: string, typed: string) => offered === typed || offered === realPath(typed);
     return setOffer(device, {
       brains: without(
         before.brains,

@@ -21,11 +21,7 @@ export async function borrowWorkbench(
       : error;
   const handlers: Handlers = {
     happened: (event) =>
-      emit(
-        event.type === 'waiting'
-          ? { ...event, message: `${event.message}\nThis can be answered only on ${machine}.` }
-          : event,
-      ),
+      emit(event.type === 'waiting' ? { ...event, message: `On ${machine}: ${event.message}` } : event),
   };
   const opening = new Promise<Sent<'opened'>>((resolve) => {
     handlers.opened = resolve;

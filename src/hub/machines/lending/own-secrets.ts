@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
 import { findSecrets } from '../../../team/secrets/detect.ts';
 import { joined, valueIn } from '../../../team/secrets/finding.ts';
 import { findKnown } from '../../../team/secrets/known.ts';
@@ -15,7 +17,9 @@ export async function withoutOwnSecrets({ site, secrets, device }: Hub): Promise
   const inEnvironment: [value: string, name: string][] = [];
   for (const [variable, value = ''] of Object.entries(site.env)) {
     const name = SECRET_NAME.test(variable) ? variable : 'hidden';
-    if (keys.includes(variable) || SECRET_VARIABLE.test(variable)) inEnvironment.push([value.trim(), name]);
+    const isPath = isAbsolute(value) && existsSync(value);
+    if (keys.includes(variable) || (SECRET_VARIABLE.test(variable) && !isPath))
+      inEnvironment.push([value.trim(), name]);
     else for (const finding of await findSecrets(value)) inEnvironment.push([valueIn(value, finding), name]);
   }
   return (text) => {

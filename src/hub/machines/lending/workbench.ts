@@ -1,11 +1,10 @@
 import { once } from 'node:events';
-import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { isEmpty, offerOf, offersFolder } from '../../../device/offer.ts';
-import { Serial } from '../../../engine/changes/serial.ts';
 import { CrewfoldError, messageOf } from '../../../engine/errors.ts';
 import { contentOf } from '../../../engine/files/content.ts';
+import { isIn, realPath } from '../../../workbench/paths.ts';
 import type { WorkbenchEvent } from '../../../workbench/workbench.ts';
 import type { Hub } from '../../hub.ts';
 import { openHere } from '../open-here.ts';
@@ -19,20 +18,19 @@ import { withoutOwnSecrets } from './own-secrets.ts';
 export function working(hub: Hub, peer: Peer, { job, by, folder: typed, write, web }: Sent<'work'>): Job {
   const folder = typed && pathOf(typed, hub.site.env.HOME ?? homedir());
   // This device's own scratch folders, and those of other hosts, are not this host's to open.
-  const scratch = join(
-    hub.site.scratch,
-    `for-${contentOf(String(hub.device.data.link?.device)).hash.slice(0, 12)}`,
-  );
-  const isScratch = !folder || folder.startsWith(scratch + sep);
+  const host = contentOf(String(hub.device.data.link?.device)).hash.slice(0, 12);
+  const scratch = realPath(join(hub.site.scratch, `for-${host}`));
+  const check = (path: string) => {
+    const offer = offerOf(hub.device);
+    const isScratch = !path || isIn(dirname(path), scratch);
+    if (isScratch ? !isEmpty(offer) : offersFolder(offer, path)) return;
+    const message = isScratch
+      ? 'Nothing is offered. Run `crewfold machine offer` there.'
+      : `${typed} is not in a folder that is offered. Offer one there with \`crewfold machine offer --folder <dir>\`.`;
+    throw new CrewfoldError('failed', 'not-offered', message);
+  };
   return {
-    check() {
-      const offer = offerOf(hub.device);
-      if (isScratch ? !isEmpty(offer) : offersFolder(offer, folder)) return;
-      const message = !isScratch
-        ? `${typed} is not in a folder that is offered. Offer one there with \`crewfold machine offer --folder <dir>\`.`
-        : 'Nothing is offered. Run `crewfold machine offer` there.';
-      throw new CrewfoldError('failed', 'not-offered', message);
-    },
+    check: () => check(folder),
     async run(signal, handlers) {
       const hide = await withoutOwnSecrets(hub);
       const emit = (event: WorkbenchEvent) =>
@@ -43,18 +41,16 @@ export function working(hub: Hub, peer: Peer, { job, by, folder: typed, write, w
         );
       const bench = await openHere(
         { ...hub.site, scratch },
-        { by, folder, write, web, isApproved: true },
+        { by, folder, write, web, isOffered: true },
         { signal, emit },
       );
-      const calls = new Serial();
       try {
+        // Another task may have put a link in the folder's place meanwhile.
+        check(bench.folder);
         handlers.call = (sent) =>
-          calls
-            .run(async () => {
-              signal.throwIfAborted();
-              return hide(await runAsked(bench.tools, sent));
-            })
-            .catch((error) => Promise.reject(new Error(hide(messageOf(error)))));
+          runAsked(bench.tools, sent).then(hide, (error) =>
+            Promise.reject(new Error(hide(messageOf(error)))),
+          );
         const opened = {
           folder: bench.folder,
           briefing: hide(bench.briefing),
@@ -75,9 +71,5 @@ function pathOf(typed: string, home: string): string {
   const path = /^~(?:[\\/]|$)/.test(typed) ? join(home, typed.slice(1)) : typed;
   if (!isAbsolute(path))
     throw new CrewfoldError('usage', 'bad-input', `Give the whole path of ${typed}, or start it with ~/.`);
-  try {
-    return realpathSync(path);
-  } catch {
-    return resolve(path);
-  }
+  return realPath(resolve(path));
 }
