@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { runTool } from '../../../brains/tools.ts';
 import { isEmpty, offerOf, offersFolder } from '../../../device/offer.ts';
 import { CrewfoldError, messageOf } from '../../../engine/errors.ts';
 import { contentOf } from '../../../engine/files/content.ts';
@@ -10,7 +11,7 @@ import type { Hub } from '../../hub.ts';
 import { openHere } from '../open-here.ts';
 import type { Sent } from '../wire/messages.ts';
 import type { Peer } from '../wire/peer.ts';
-import { described, runAsked } from '../wire/tools.ts';
+import { described } from '../wire/tools.ts';
 import type { Job } from './jobs.ts';
 import { withoutOwnSecrets } from './own-secrets.ts';
 
@@ -48,7 +49,7 @@ export function working(hub: Hub, peer: Peer, { job, by, folder: typed, write, w
         // Another task may have put a link in the folder's place meanwhile.
         check(bench.folder);
         handlers.call = (sent) =>
-          runAsked(bench.tools, sent).then(hide, (error) =>
+          runTool(bench.tools, sent).then(hide, (error) =>
             Promise.reject(new Error(hide(messageOf(error)))),
           );
         const opened = {
