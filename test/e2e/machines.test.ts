@@ -1,7 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { callApi } from '../../src/hub/api-client.ts';
 import { findSandbox } from '../../src/workbench/sandbox/choose.ts';
 import { processesIn } from '../brains/harness.ts';
 import { TestDevice } from '../support/crewfold.ts';
@@ -153,21 +152,16 @@ test.runIf(await findSandbox({}))(
     await laptop.json('machine', 'offer', '--brain', 'test', '--folder', project);
     await laptop.serve();
     await sees({ online: true });
-    const endpoint = { origin: hub.origin, token: (await host.json('token')).token };
-    const run = (prompt: string, wait = true) =>
-      callApi(endpoint, {
-        method: 'POST',
-        route: 'tasks/run',
-        input: { dir: '~/project', prompt, brain: 'test@laptop', wait },
-      });
-    expect(await run('echo made > a.txt')).toMatchObject({
+    const task = (prompt: string) => ['task', 'run', '~/project', prompt, '--brain', 'test@laptop'];
+    const { stdout } = await host.run('--json', ...task('echo made > a.txt'));
+    expect(JSON.parse(stdout.replace(/^TASK .*/, ''))).toMatchObject({
       state: 'done',
       machine: 'laptop',
       brain: 'test@laptop',
     });
     expect(filesIn(project)).toEqual({ 'a.txt': 'made\n' });
 
-    await run('touch started; sleep 600', false);
+    host.start(...task('touch started; sleep 600'));
     await expect.poll(() => filesIn(project)).toHaveProperty('started');
     expect(processesIn(project)).not.toEqual([]);
     await hub.stop('SIGKILL');

@@ -49,9 +49,7 @@ export function working(hub: Hub, peer: Peer, { job, by, folder: typed, write, w
         // Another task may have put a link in the folder's place meanwhile.
         check(bench.folder);
         handlers.call = (sent) =>
-          runTool(bench.tools, sent).then(hide, (error) =>
-            Promise.reject(new Error(hide(messageOf(error)))),
-          );
+          runTool(bench.tools, sent).then(hide, (error) => Promise.reject(new Error(hide(messageOf(error)))));
         const opened = {
           folder: bench.folder,
           briefing: hide(bench.briefing),
