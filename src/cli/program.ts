@@ -9,7 +9,8 @@ export const newProgram = (name: string, description: string): Command =>
     .description(description)
     .option('--data <folder>', 'the data folder (default: $CREWFOLD_DATA, or the usual place)')
     .option('--json', 'print the result as JSON')
-    .version(manifest.version)
+    // No `-V`, which would match the start of a prompt such as "-Verify the links".
+    .version(manifest.version, '--version')
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride();

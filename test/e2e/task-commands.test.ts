@@ -61,7 +61,7 @@ test('a task is run, listed, acknowledged by its owner alone, and pending again 
 
 test('a failure, a timeout and wrong usage each have their exit code', async () => {
   const { team, model } = await setUp();
-  const failed = await team.run('task', 'run', '~/work', 'refuse');
+  const failed = await team.run('task', 'run', '~/work', '-Very well, refuse');
   expect(failed).toMatchObject({ code: 1, stdout: expect.stringContaining('STATE failed\n') });
   expect(failed.stderr).toMatch(/no owner.*PI_TASK_OWNER.*\n.+/);
   expect(await team.run('task', 'run', 'work', 'hang', '--timeout', '0.5')).toMatchObject({ code: 124 });

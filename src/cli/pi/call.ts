@@ -1,6 +1,4 @@
 import type { Command } from 'commander';
-import type { ResultOf } from '../../hub/actions/actions.ts';
-import type { Door } from '../door.ts';
 import { newProgram } from '../program.ts';
 import { awaitTask } from '../tasks/await-task.ts';
 import { withPath } from '../tasks/lines.ts';
@@ -43,10 +41,8 @@ export async function call(
   const ended = await awaitTask(door, 'run', request, { verbose });
   // With the cause, and the reply as far as it got.
   if (ended.error) tell(ended.result || ended.error);
-  if (ended.error_code === 'no-brain' && !(await hasPi(door))) process.exitCode = NOT_INSTALLED;
+  // A Pi that is signed out has the same code.
+  if (ended.error_code === 'no-brain' && ended.error?.includes('"pi" is not installed'))
+    process.exitCode = NOT_INSTALLED;
   door.show(withPath(door, ended), ({ error, result }) => (error ? '' : result));
 }
-
-/** One that is signed out counts. */
-const hasPi = async (door: Door) =>
-  (await door.get<ResultOf<'listBrains'>>('brains')).some(({ name, ready }) => name === 'pi' && ready);
