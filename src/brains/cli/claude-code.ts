@@ -40,6 +40,8 @@ const ENV = {
   CLAUDE_CODE_SKIP_PROMPT_HISTORY: '1',
   ENABLE_TOOL_SEARCH: 'false',
   MCP_TOOL_TIMEOUT: String(TOOL_SECONDS * 1000),
+  // It would give up on a tool that is silent for five minutes, as one is that waits for the user's yes.
+  CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT: '0',
   // A longer result would be saved to a file, which the model has no tool to read.
   MAX_MCP_OUTPUT_TOKENS: '200000',
 };

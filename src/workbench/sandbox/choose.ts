@@ -1,10 +1,8 @@
 import { execFile } from 'node:child_process';
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Environment } from '../../brains/settings.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
+import { Quarters } from '../shell/quarters.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import { type Sandbox, SYSTEM_PATH } from './sandbox.ts';
 import { seatbelt } from './seatbelt.ts';
@@ -43,10 +41,10 @@ export async function describeSandbox(env: Environment): Promise<string> {
 }
 
 async function works(sandbox: Sandbox): Promise<boolean> {
-  const spare = await realpath(await mkdtemp(join(tmpdir(), 'crewfold-probe-')));
+  const quarters = new Quarters(true);
   try {
     const view = { places: systemPlaces(), cwd: '/', network: false };
-    const [program, ...args] = sandbox.wrap(view, ['/bin/sh', '-c', ':'], spare);
+    const [program, ...args] = sandbox.wrap(view, ['/bin/sh', '-c', ':'], quarters.spare);
     await promisify(execFile)(program, args, {
       cwd: '/',
       env: { PATH: SYSTEM_PATH.join(':') },
@@ -57,6 +55,6 @@ async function works(sandbox: Sandbox): Promise<boolean> {
   } catch {
     return false;
   } finally {
-    await rm(spare, { recursive: true, force: true });
+    await quarters.close();
   }
 }
