@@ -1,6 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Change, Follower } from '../../engine/changes/change.ts';
+import { codeOf, messageOf } from '../../engine/errors.ts';
 import type { StateBatch, StateStore } from '../../engine/state/state-store.ts';
 import { readItem } from '../../engine/views/read-item.ts';
 import { agents } from '../agents/agent.ts';
@@ -108,7 +109,13 @@ export class FolderDesk implements Desk, Follower {
   }
 
   async carryOut({ book: { marks, ...head }, wakenings, notices }: Plan): Promise<boolean> {
-    const { team, conceal } = this.around;
+    const { team } = this.around;
+    // One text that cannot be screened must not hold up the other schedules.
+    const conceal = (text: string) =>
+      this.around.conceal(text).catch((error) => {
+        if (codeOf(error) !== 'too-many-secrets') throw error;
+        return `A schedule's text was withheld. ${messageOf(error)}`;
+      });
     if (!this.stored) await this.book();
     return team.queue.change({ author: { name: HUB } }, async (draft) => {
       if (this.hasSurveyed && !(this.surveyed && this.isSteady())) return false;
