@@ -36,7 +36,7 @@ function rows(group: JsonSchema, collection: Collection, parent?: string): strin
       ...(group.required?.includes(key) ? ['required'] : []),
       ...(field.default === undefined ? [] : [`by default \`${field.default}\``]),
     ].join('; ');
-    const cost = collection.lenient.includes(parent ?? key) ? 'warning' : 'error';
+    const cost = collection.lenient.includes(name.split('.')[0] ?? '') ? 'warning' : 'error';
     const inner = (field.anyOf ?? [field]).flatMap((option) => rows(option, collection, name));
     return [`| \`${name}\` | ${value} | ${field.description} | ${cost} |`, ...inner];
   });

@@ -8,9 +8,11 @@ import { allAgents } from '../../team/agents/definitions.ts';
 import { checkRoster } from '../../team/bots/check.ts';
 import { AgentFacts, BotFacts, listAgents, listBots } from '../../team/bots/listing.ts';
 import { collections } from '../../team/collections.ts';
-import type { Team } from '../../team/team.ts';
 import { TOOLS } from '../../team/turns/toolbox.ts';
+import type { Hub } from '../hub.ts';
 import { checkSchedules } from '../schedules.ts';
+import { shelfOf } from '../tasks.ts';
+import { checkWatches } from '../watches/diagnostics.ts';
 import { defineAction } from './action.ts';
 
 export const FolderPath = z.string().describe('A path from the top of the data folder.');
@@ -37,7 +39,12 @@ const ROSTER = {
   bots: { list: listBots, facts: BotFacts },
 };
 
-function viewOf(team: Team, name: keyof typeof collections): Pick<CollectionView, 'get' | 'list'> {
+async function viewOf(
+  hub: Hub,
+  name: keyof typeof collections,
+): Promise<Pick<CollectionView, 'get' | 'list'>> {
+  const { team } = hub;
+  if (name === 'tasks') return shelfOf(hub).view();
   if (name !== 'agents' && name !== 'bots') return team.views.collection(name);
   const items: Item[] = ROSTER[name].list(team);
   return {
@@ -63,7 +70,8 @@ export const collectionActions = (Object.keys(collections) as (keyof typeof coll
         summary: `List ${name}, by id. Any other parameter is a field that must have, or hold, that value.`,
         input: z.object({ limit: Limit, offset: Limit.describe('How many to skip.') }).catchall(z.string()),
         output: z.array(Item),
-        run: (hub, { limit, offset, ...where }) => viewOf(hub.team, name).list({ where, limit, offset }),
+        run: async (hub, { limit, offset, ...where }) =>
+          (await viewOf(hub, name)).list({ where, limit, offset }),
       }),
       defineAction({
         method: 'GET',
@@ -71,8 +79,8 @@ export const collectionActions = (Object.keys(collections) as (keyof typeof coll
         summary: `Get one of ${name}.`,
         input: z.object({ id: z.string() }),
         output: Item,
-        run(hub, { id }) {
-          const item = viewOf(hub.team, name).get(id);
+        async run(hub, { id }) {
+          const item = (await viewOf(hub, name)).get(id);
           if (!item)
             throw new CrewfoldError(
               'not-found',
@@ -109,6 +117,7 @@ export const check = defineAction({
     ...hub.team.check(),
     ...(await checkRoster(hub.team, TOOLS)),
     ...(await checkSchedules(hub)),
+    ...(await checkWatches(hub.team)),
     ...(hub.link?.diagnostics() ?? []),
   ],
 });

@@ -40,7 +40,9 @@ async function logOf({ history }: Hub, query: LogQuery): Promise<LogEntry[]> {
 }
 
 async function resolved(hub: Hub, ref: string): Promise<string> {
-  const turn = ref === 'last' ? (await logOf(hub, {})).find((entry) => entry.turn)?.turn : ref;
+  // A round of a task, `<id>#<n>`, commits only its own record.
+  const isTurn = ({ turn }: { turn?: string | null | undefined }) => turn && !turn.includes('#');
+  const turn = ref === 'last' ? (await logOf(hub, {})).find(isTurn)?.turn : ref;
   if (turn || turn === '') return turn;
   throw new CrewfoldError('not-found', 'no-turn', 'There has been no turn yet.');
 }

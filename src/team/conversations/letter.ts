@@ -20,7 +20,7 @@ export const Envelope = z
       .optional()
       .describe('Paths in the folder. It waits until they are there.'),
     replyTo: z
-      .object({ to: z.string(), member: z.string() })
+      .object({ to: z.string().describe('The conversation.'), member: z.string().describe('The agent.') })
       .optional()
       .describe('The conversation and the agent that wait for the outcome.'),
     receipt: z
