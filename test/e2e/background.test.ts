@@ -111,6 +111,14 @@ test('the reply reaches the inbox, marked if late; nothing new leaves no note, a
   expect(await notes(team)).toHaveLength(2);
 });
 
+test('a run that was queued in time, and then waited for the hub, is late too', async () => {
+  const team = await newTeam();
+  await team.addBrain(() => ({ text: 'Call the dentist.' }));
+  await runBackground(team, firing('a', 'assistant', 'at: 2025-03-03T09:00:00Z\n'));
+  expect(await notes(team)).toMatchObject([{ late: 'Monday 3 March 2025 at 09:00 (UTC)' }]);
+  expect((await linesIn(team, 'assistant'))[0]).toContain('late: Monday 3 March');
+});
+
 test('a spent budget stops background runs with one notice, and not the user or a retry', async () => {
   const team = await withCook('budget:\n  backgroundRunsPerDay: 2');
   const model = await team.addBrain(() => ({ text: 'NOTHING_NEW' }));

@@ -99,7 +99,10 @@ export async function deliver(
     channel: letter.channel,
   });
   if (letter.shown) return [];
-  await addToDialog(team, draft, conversation.id, { ...messageFrom(current), turn: run.turn });
+  await addToDialog(team, draft, conversation.id, {
+    ...messageFrom({ ...current, late: letter.late }),
+    turn: run.turn,
+  });
   return run.state === 'claimed' || run.state === 'done'
     ? forwardMentions(team, draft, current, conversation)
     : [];

@@ -1,6 +1,7 @@
 import type { Change, Draft, Follower } from '../../engine/changes/change.ts';
 import { CrewfoldError, codeOf, messageOf } from '../../engine/errors.ts';
 import type { StateBatch } from '../../engine/state/state-store.ts';
+import { withLateness } from '../background/lateness.ts';
 import { reportFailure } from '../colleagues/replies.ts';
 import type { Conversation } from '../conversations/address.ts';
 import { originalOf } from '../conversations/ids.ts';
@@ -134,7 +135,7 @@ export class Dispatcher implements Follower {
         this.audience.answer(letter.id, Promise.reject(stillWaiting(letter.id, route.why)));
       return;
     }
-    const delivery = { letter, conversation: route.conversation };
+    const delivery = { letter: withLateness(stage.team, letter), conversation: route.conversation };
     if (route.kind === 'group') {
       this.track(letter.id, spread(stage, delivery, copiesFor(stage.team, letter, route.conversation)));
     } else if (route.kind === 'closed') {
