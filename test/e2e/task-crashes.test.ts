@@ -33,6 +33,10 @@ test('a task that the host died in is interrupted with its log whole, and one ac
   await tasks.hub.stop('SIGKILL');
   expect(told.map(({ type }) => type)).toEqual(['started', 'brain', 'text', 'tool', 'result']);
 
+  expect(await device.json('task', 'status', id)).toMatchObject({ state: 'interrupted' });
+  expect(await device.json('task', 'log', id)).toMatchObject([{ type: 'queued' }, ...told]);
+  expect(await device.json('task', 'status', queued)).toMatchObject({ state: 'queued' });
+
   isWell = true;
   await tasks.serve();
   await expect.poll(() => tasks.stateOf(queued)).toBe('done');
@@ -52,6 +56,18 @@ test('a task that the host died in is interrupted with its log whole, and one ac
   await expect
     .poll(() => wakes(id).map(promptOf))
     .toEqual([/interrupted/, /Finished/].map((it) => expect.stringMatching(it)));
+});
+
+test('with no hub, a command that finds a task cut short runs no other, and leaves its owner to be woken', async () => {
+  const { device, tasks, server, wakes } = await taskTeam(() => ({ fail: 'hang' }));
+  const cut = await tasks.start('one', { owner: 'assistant', session: 's' });
+  const queued = await tasks.start('two', { owner: 'assistant', session: 's' });
+  await expect.poll(() => server.open).toBe(1);
+  await tasks.hub.stop('SIGKILL');
+  expect(await device.json('task', 'cancel', queued)).toMatchObject({ state: 'cancelled' });
+  expect(server.requests).toHaveLength(1);
+  await tasks.serve();
+  for (const id of [cut, queued]) await expect.poll(() => wakes(id).length).toBeGreaterThan(0);
 });
 
 test('a hub that is told to stop marks what ran as interrupted, and keeps what was queued', async () => {

@@ -6,7 +6,7 @@ import type { TaskActionEvent } from '../../src/hub/actions/tasks.ts';
 import { TestDevice } from '../support/crewfold.ts';
 import type { Script, Step } from '../support/model-server.ts';
 import { githubToken } from '../support/secrets.ts';
-import { TaskHub, taskTeam } from '../support/tasks.ts';
+import { promptOf, TaskHub, taskTeam } from '../support/tasks.ts';
 import { tempFolder, writeFiles } from '../support/temp.ts';
 import { filesIn } from '../support/tree.ts';
 
@@ -95,6 +95,21 @@ test("a replica's task waits for the folder's yes on the host, and holds up no o
   await device.json('approve', approval() ?? '');
   expect(await ended).toMatchObject({ state: 'done', result: 'Done' });
   expect(laptop.file(id ?? '', 'result.md')).toBe('Done\n');
+});
+
+test("a command that waits for a yes says so, and stops the timeout's clock", async () => {
+  const input = { command: 'exit 0', needs: 'network', reason: 'To install.' };
+  const { tasks } = await taskTeam((request) =>
+    promptOf(request) === 'hang' ? { fail: 'hang' } : { calls: [{ name: 'bash', input }] },
+  );
+  // The first task loads what the others then need not.
+  await tasks.run('hang', { timeout: 1 });
+  const id = await tasks.start('Install', { timeout: 2 });
+  await expect.poll(() => tasks.file(id, 'status.json')).toContain('crewfold approve');
+  expect(await tasks.run('hang', { timeout: 2 })).toMatchObject({ exit_code: 124 });
+  expect(await tasks.stateOf(id)).toBe('running');
+  expect(tasks.events(id).at(-1)).toMatchObject({ type: 'waiting' });
+  expect(await tasks.post('cancel', { id })).not.toHaveProperty('waiting');
 });
 
 test('a chatty task makes few commits, and its log is whole though no file of it is large', async () => {

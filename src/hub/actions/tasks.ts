@@ -36,8 +36,7 @@ function askerOf({ caller }: Call, notify?: Notify): Asker {
 }
 
 /** A task goes on when its caller goes away, unless nobody else would get its result. */
-async function attend(hub: Hub, queued: Status, { signal, ...call }: Call, wait = true) {
-  const emit = call.emit as ((event: TaskActionEvent) => void) | undefined;
+async function attend(hub: Hub, queued: Status, { signal, emit }: Call, wait = true) {
   const { id, round: number } = queued;
   const round = hub.tasks.roundOf(id);
   emit?.({ type: 'task', id, round: number });

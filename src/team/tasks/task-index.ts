@@ -57,7 +57,7 @@ export class TaskIndex {
     if (isOpen(task)) this.open.set(task.id, task);
     for (const name of groupsOf(task)) {
       const group = this.groups.get(name) ?? [];
-      group.splice(group.findLastIndex((other) => byActivity(other, task) < 0) + 1, 0, task);
+      group.splice(placeIn(group, task), 0, task);
       this.groups.set(name, group);
     }
   }
@@ -69,7 +69,7 @@ export class TaskIndex {
     this.open.delete(id);
     for (const name of groupsOf(task)) {
       const group = this.groups.get(name) ?? [];
-      group.splice(group.lastIndexOf(task), 1);
+      group.splice(placeIn(group, task), 1);
     }
   }
 }
@@ -77,6 +77,17 @@ export class TaskIndex {
 export const isOpen = (task: Task): boolean => isUnderWay(task) || !(task.acknowledged || task.call);
 
 const ownerGroup = (owner: string | null | undefined) => (owner === undefined ? 'all' : `of ${owner ?? ''}`);
+
+/** Where the task is, or belongs. */
+function placeIn(group: Task[], task: Task): number {
+  let [low, high] = [0, group.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (byActivity(group[middle] as Task, task) < 0) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
 
 function groupsOf(task: Task): string[] {
   const session = sessionKey(orderIn(task));
@@ -90,4 +101,4 @@ export const activityOf = ({ ended, started, created }: Dated): number =>
   Date.parse(ended ?? started ?? created ?? '') || 0;
 
 export const byActivity = (a: Dated, b: Dated): number =>
-  activityOf(a) - activityOf(b) || (a.id < b.id ? -1 : 1);
+  activityOf(a) - activityOf(b) || Number(a.id > b.id) - Number(a.id < b.id);
