@@ -35,7 +35,7 @@ test('a task that the host died in is interrupted with its log whole, and one ac
 
   expect(await device.json('task', 'status', id)).toMatchObject({ state: 'interrupted' });
   expect(await device.json('task', 'log', id)).toMatchObject([{ type: 'queued' }, ...told]);
-  expect(await device.json('task', 'status', queued)).toMatchObject({ state: 'queued' });
+  expect(await device.json('list', 'tasks')).toMatchObject([{ state: 'interrupted' }, { state: 'queued' }]);
 
   isWell = true;
   await tasks.serve();

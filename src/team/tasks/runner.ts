@@ -19,6 +19,9 @@ const MOST_UNDER_WAY = 500;
 
 const Reply = TaskRequest.pick({ prompt: true, timeout: true });
 
+/** What a turn does stays in that turn's commit. */
+const causeOf = (author: Author, summary: string) => (author.turn ? { author } : { author, summary });
+
 /** The host's tasks. None of its methods may be called inside the queue. */
 export class Runner {
   readonly shelf: Shelf;
@@ -53,12 +56,12 @@ export class Runner {
   /** Resolves once it is queued, as `reply` and `retry` do. */
   async start(request: TaskRequest, asker: Asker): Promise<Status> {
     const checked = parsed(TaskRequest, request);
-    return this.enqueue(asker, (draft) => firstRound(this.desk, draft, checked, asker));
+    return this.enqueue(asker, 'Start a task', (draft) => firstRound(this.desk, draft, checked, asker));
   }
 
   async reply(ref: string, reply: { prompt: string; timeout?: number | undefined }, asker: Asker) {
     const checked = parsed(Reply, reply);
-    return this.enqueue(asker, async (draft) =>
+    return this.enqueue(asker, 'Reply to a task', async (draft) =>
       nextRound(this.desk, draft, await endedTask(this.desk, draft, ref), checked, asker),
     );
   }
@@ -68,7 +71,7 @@ export class Runner {
     await this.ready();
     const left = this.takeIfLeft(this.shelf.idOf(ref), asker.notify);
     if (left) return this.shelf.status(left.id);
-    return this.enqueue(asker, async (draft) => {
+    return this.enqueue(asker, 'Retry a task', async (draft) => {
       const status = await endedTask(this.desk, draft, ref);
       if (status.state !== 'done') return nextRound(this.desk, draft, status, { timeout }, asker);
       const message = `Task ${status.id} is done, so there is nothing to retry. \`crewfold task reply\` asks for more.`;
@@ -99,7 +102,7 @@ export class Runner {
   /** With an owner, only if the task is that one's. With a round, only if no later one has been asked for. */
   async ack(ref: string, owner: string | undefined, author: Author, round?: number): Promise<Status> {
     await this.ready();
-    const id = await this.desk.team.queue.change({ author }, (draft) =>
+    const id = await this.desk.team.queue.change(causeOf(author, 'Acknowledge a task'), (draft) =>
       acknowledge(this.desk, draft, ref, { owner, round }),
     );
     return this.shelf.status(id);
@@ -126,9 +129,13 @@ export class Runner {
     while (this.inHand.size > 0) await Promise.all(this.inHand.values());
   }
 
-  private async enqueue(asker: Asker, write: (draft: Draft) => Promise<Ticket>): Promise<Status> {
+  private async enqueue(
+    asker: Asker,
+    summary: string,
+    write: (draft: Draft) => Promise<Ticket>,
+  ): Promise<Status> {
     await this.ready();
-    const id = await this.desk.team.queue.change({ author: asker.author }, async (draft) => {
+    const id = await this.desk.team.queue.change(causeOf(asker.author, summary), async (draft) => {
       if (this.rounds.size >= MOST_UNDER_WAY) {
         const message = `${MOST_UNDER_WAY} tasks are queued or running already. Wait for some, or cancel them.`;
         throw new CrewfoldError('unavailable', 'too-many-tasks', message);
