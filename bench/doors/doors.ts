@@ -1,9 +1,7 @@
 import { equal, ok } from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { startModelServer } from '../../test/support/model-server.ts';
 import type { Corpus } from '../corpus/corpus.ts';
-import { afterRow } from '../harness/cleanup.ts';
 import { run } from '../harness/program.ts';
 import { textAt } from '../harness/saves.ts';
 import { byTurns, median, type Plan, timed } from '../harness/timing.ts';
@@ -56,7 +54,7 @@ export async function timeDoors(bench: Workbench): Promise<DoorTimes> {
  * last line, since the hub puts word of an undo before it.
  */
 async function addScriptedBrain(device: Device): Promise<void> {
-  const model = await startModelServer(({ messages, toolResults }) =>
+  await device.addBrain(({ messages, toolResults }) =>
     toolResults.length > 0
       ? { text: REPLY }
       : {
@@ -64,18 +62,6 @@ async function addScriptedBrain(device: Device): Promise<void> {
             { name: 'write_note', input: { path: NOTE, content: messages.at(-1)?.text.split('\n').at(-1) } },
           ],
         },
-  );
-  afterRow(() => model.close());
-  await device.run(
-    'brain',
-    'add',
-    'bench',
-    '--kind',
-    'openai-compatible',
-    '--url',
-    model.url,
-    '--model',
-    'none',
   );
 }
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { tempFolder } from '../harness/cleanup.ts';
+import { type Script, startModelServer } from '../../test/support/model-server.ts';
+import { afterRow, tempFolder } from '../harness/cleanup.ts';
 import { type JsonClient, jsonClient } from '../harness/network.ts';
 import { Program } from '../harness/program.ts';
 import { until } from '../harness/timing.ts';
@@ -23,6 +24,14 @@ export class Device {
 
   async run<T>(...args: string[]): Promise<T> {
     return JSON.parse(await this.start('--json', ...args).output());
+  }
+
+  /** A scripted model that lasts as long as the row. */
+  async addBrain(script: Script): Promise<void> {
+    const model = await startModelServer(script);
+    afterRow(() => model.close());
+    const flags = ['--kind', 'openai-compatible', '--url', model.url, '--model', 'none'];
+    await this.run('brain', 'add', 'bench', ...flags);
   }
 
   /** Only the first call asks for the token, so a later one takes as long as the start and no longer. */

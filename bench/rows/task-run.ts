@@ -1,6 +1,5 @@
 import { match } from 'node:assert/strict';
-import { startModelServer } from '../../test/support/model-server.ts';
-import { afterRow, tempFolder } from '../harness/cleanup.ts';
+import { tempFolder } from '../harness/cleanup.ts';
 import { byTurns, timed } from '../harness/timing.ts';
 import { AGENT } from '../product/device.ts';
 import { type Row, timesAt } from './row.ts';
@@ -9,21 +8,9 @@ const PLAN = { warmUp: 2, samples: 9 };
 
 /** The model answers at once, so the whole time is Crewfold's and Node's. */
 export const taskRun: Row = async (bench) => {
-  const model = await startModelServer(() => ({ text: 'Yes.' }));
-  afterRow(() => model.close());
   const [device, work] = [bench.newDevice(), tempFolder()];
   await device.run('init');
-  await device.run(
-    'brain',
-    'add',
-    'bench',
-    '--kind',
-    'openai-compatible',
-    '--url',
-    model.url,
-    '--model',
-    'none',
-  );
+  await device.addBrain(() => ({ text: 'Yes.' }));
   const command =
     (expected: RegExp, ...args: string[]) =>
     async () => {
