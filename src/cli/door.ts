@@ -81,8 +81,8 @@ export class Door {
 }
 
 /** Tries again while another command has the folder. */
-export async function whenFree<T>(attempt: () => Promise<T | undefined>): Promise<T> {
-  for (const start = Date.now(); Date.now() - start < LOCK_WAIT_MS; await pause(LOCK_POLL_MS)) {
+export async function whenFree<T>(attempt: () => Promise<T | undefined>, waitMs = LOCK_WAIT_MS): Promise<T> {
+  for (const start = Date.now(); Date.now() - start < waitMs; await pause(LOCK_POLL_MS)) {
     const result = await attempt();
     if (result) return result;
     progress('Waiting for another Crewfold process that has this folder open');

@@ -66,13 +66,14 @@ export async function startHub(location: Location, options: ListenOptions, warn 
   setFlagsFromString('--optimize-for-size');
   const stopped = new AbortController();
   const server = import('../server/listen.ts');
+  // A command may have the folder for as long as its task takes.
   const owner = await whenFree(async () => {
     const owner = await open({ location, mode: 'serve', claim: 'init', warn });
     const running = owner ? undefined : readAdvert(location);
     if (!running?.serving) return owner;
     const message = `A hub is already running on ${location.root}, at ${running.origin} (process ${running.pid}).`;
     throw new CrewfoldError('conflict', 'locked', message);
-  });
+  }, Number.POSITIVE_INFINITY);
   stopOnSignal(() => stopped.abort());
   // The lock is in the state folder, so without that a second process could open the data folder.
   const lockCheck = setInterval(() => {

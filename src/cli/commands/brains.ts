@@ -85,7 +85,7 @@ export function brainCommands(program: Command): void {
     });
 }
 
-function diagnosis({ node, git, files, brains, away }: ResultOf<'doctor'>): string {
+function diagnosis({ node, git, files, brains, sandbox, away }: ResultOf<'doctor'>): string {
   const faults = `${counted(files.errors, 'error')}, ${counted(files.warnings, 'warning')}; see \`crewfold check\``;
   const rows = brains.map(({ name, version = '', model, installed, signedIn, ready }) => {
     const fault = !installed ? 'not installed' : signedIn === false ? 'not signed in' : 'not working';
@@ -102,7 +102,7 @@ function diagnosis({ node, git, files, brains, away }: ResultOf<'doctor'>): stri
     ...rows,
   ]);
   if (!anyReady) advice.push('No brain is ready. To use an API, see `crewfold brain add --help`.');
-  return [overview, [...advice, ...away].join('\n')].filter(Boolean).join('\n\n');
+  return [overview, [...advice, ...away, sandbox].join('\n')].filter(Boolean).join('\n\n');
 }
 
 /** Splits at spaces outside quotes. A brain runs in another folder, so `./path` is made absolute here. */

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Brains } from '../../brains/brains.ts';
 import { findProgram } from '../../brains/cli/programs.ts';
 import { BrainSettings, type Environment, isApiKind } from '../../brains/settings.ts';
-import { CrewfoldError } from '../../engine/errors.ts';
+import { CrewfoldError, messageOf } from '../../engine/errors.ts';
 import { allAgents } from '../../team/agents/definitions.ts';
 import type { Hub } from '../hub.ts';
 import { defineAction } from './action.ts';
@@ -56,6 +56,7 @@ const doctor = defineAction({
     node: z.string(),
     git: z.string().nullable().describe('Its version, if it is installed. Nothing needs it.'),
     files: z.object({ errors: z.int(), warnings: z.int() }),
+    sandbox: z.string().describe("What holds a task's commands here, as a sentence."),
     away: z.array(z.string()).describe('On the host: why each agent that waits for a machine does.'),
     brains: z.array(
       Brain.extend({
@@ -95,6 +96,9 @@ const doctor = defineAction({
       node: process.versions.node,
       git: await gitVersion(hub.options.env),
       files: { errors, warnings: faults.length - errors },
+      sandbox: await (await import('../../workbench/sandbox/choose.ts'))
+        .describeSandbox(hub.options.env)
+        .catch(messageOf),
       away:
         hub.role === 'host' ? allAgents(hub.team).flatMap((agent) => hub.machines.whyAway(agent) ?? []) : [],
       brains,

@@ -1,15 +1,18 @@
 import { resolve } from 'node:path';
 import type { BrainTool } from '../../brains/brain.ts';
 import { messageOf } from '../../engine/errors.ts';
-import { type Conceal, concealedIn } from '../turns/toolbox.ts';
+import type { Conceal } from '../turns/toolbox.ts';
 import type { Journal } from './journal.ts';
 
 const PLACEHOLDER = '{{secret:';
 
 const AS_TYPED =
-  '[Crewfold: this call held a secret or its name. The tool got {{secret:name}} in its place, and no value.]';
+  '[Crewfold: this call named a secret. The tool got {{secret:name}} as it stands, and no value.]';
 
-/** No secret passes through them, in either direction, and what they return is logged. */
+/**
+ * No secret comes out of them, and what they return is logged. What the model writes goes in as it is: that stays
+ * outside the team's folder, and a password in a test must not turn into a placeholder.
+ */
 export function guardedTools(
   tools: BrainTool[],
   folder: string,
@@ -33,7 +36,7 @@ export function guardedTools(
     ...tool,
     async run(input) {
       try {
-        const result = await run(tool, await concealedIn(input, conceal));
+        const result = await run(tool, input);
         await journal.add('result', result, tool.name);
         return result;
       } catch (error) {
