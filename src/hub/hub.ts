@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { existsSync, mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { Brains } from '../brains/brains.ts';
 import type { Environment } from '../brains/settings.ts';
 import type { Device } from '../device/device.ts';
@@ -99,7 +99,8 @@ export class Hub {
     const { root, state: stateFolder } = options.location;
     this.site = {
       ...{ env: options.env, data: root, state: stateFolder },
-      scratch: join(dirname(stateFolder), 'work'),
+      // Not in device state, which can be deleted without losing content.
+      scratch: `${root}.task-folders`,
       approvals: new Approvals({
         read: () => device.data.approvals,
         write: (approvals) => device.update({ approvals }),

@@ -7,7 +7,8 @@ const DEFAULT = 1;
 /** What an agent replies when a background run has found nothing that the user needs. */
 export const NOTHING_NEW = 'NOTHING_NEW';
 
-export const isQuiet = (reply: string): boolean => /(^|\n)\W*NOTHING_NEW\W*$/.test(reply.slice(-100));
+/** Any other word in the reply may be what the user is waiting for. */
+export const isQuiet = (reply: string): boolean => reply.replace(/[\s*`."]/g, '') === NOTHING_NEW;
 
 /** Whether the agent may only read, notify, remember, post and propose in answer to this. */
 export const isHeldBack = ({ initiative = DEFAULT }: Agent, cause?: Pick<Letter, 'background'>): boolean =>

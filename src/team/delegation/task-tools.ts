@@ -8,7 +8,7 @@ import { TaskRequest } from '../tasks/order.ts';
 import type { Asker } from '../tasks/requests.ts';
 import { isUnderWay, type Status } from '../tasks/task.ts';
 import { READ_CHARACTERS } from '../turns/reading-tools.ts';
-import { defineTool, mayUse, type StagedTurn, type Tool } from '../turns/tool.ts';
+import { defineTool, mayUse, type Tool, type TurnContext } from '../turns/tool.ts';
 import { taskLine } from './open-tasks.ts';
 
 const MOST_UNDER_WAY = 20;
@@ -20,7 +20,7 @@ const task = z.string().trim().min(1).describe("The task's id.");
 const { prompt, title, session, brain, model, timeout, write, web } = TaskRequest.shape;
 
 /** Refuses an agent that keeps starting work with no word from the user. */
-async function askerIn(turn: StagedTurn): Promise<Asker> {
+async function askerIn(turn: TurnContext): Promise<Asker> {
   const { stage, agent, author, conversation, cause } = turn;
   if (stage.chains.isSpent(cause)) {
     const message = `${MAX_CHAIN_TURNS} turns have followed from one message. Tell the user how things stand, and wait for them.`;
@@ -38,7 +38,7 @@ async function askerIn(turn: StagedTurn): Promise<Asker> {
 }
 
 /** The main bot may look at any task. Only its owner acts on one. */
-async function taskOf({ stage, team, agent }: StagedTurn, ref: string, toRead = false): Promise<Status> {
+async function taskOf({ stage, team, agent }: TurnContext, ref: string, toRead = false): Promise<Status> {
   const status = await stage.tasks().shelf.status(ref);
   if (status.owner === agent.id || (toRead && mainBot(team) === agent.id)) return status;
   const whose = status.owner ? `belongs to ${status.owner}` : "is the user's own";
@@ -66,7 +66,7 @@ const startTask = defineTool({
     machine: z.string().optional().describe('The machine that has the folder. See list_workplaces.'),
     ...{ title, session, brain, model, timeout, write, web },
   }),
-  async run({ folder = '', ...request }, turn: StagedTurn) {
+  async run({ folder = '', ...request }, turn) {
     const asked = { ...request, dir: folder, owner: turn.agent.id };
     const { id } = await turn.stage.tasks().start(asked, await askerIn(turn));
     return `Started the task ${id}. ${WILL_WAKE}`;
@@ -79,7 +79,7 @@ const replyTask = defineTool({
   description:
     'Have a task that has ended go on, in its folder and with what it knows. Retry a fault at most twice.',
   input: z.strictObject({ task, prompt: prompt.describe('What to change or do next.') }),
-  async run(input, turn: StagedTurn) {
+  async run(input, turn) {
     const { id } = await taskOf(turn, input.task);
     await turn.stage.tasks().reply(id, { prompt: input.prompt }, await askerIn(turn));
     return `The task ${id} goes on. ${WILL_WAKE}`;
@@ -93,7 +93,7 @@ const taskStatus = defineTool({
     'See how a task stands, what it really did, and its result. With no id, list your latest tasks.',
   input: z.strictObject({ task: task.optional() }),
   onlyReads: true,
-  async run(input, turn: StagedTurn) {
+  async run(input, turn) {
     const { shelf } = turn.stage.tasks();
     if (!input.task)
       return (await shelf.list({ owner: turn.agent.id })).map(taskLine).join('\n') || 'You have none.';
@@ -119,7 +119,7 @@ const inspectTask = defineTool({
   description: "Read a file in a task's working folder, to check what the task says that it did.",
   input: z.strictObject({ task, path: z.string().describe('From the working folder.') }),
   onlyReads: true,
-  async run({ task: ref, path }, turn: StagedTurn) {
+  async run({ task: ref, path }, turn) {
     const { id, dir, device, outside } = await taskOf(turn, ref, true);
     if (!dir) throw new CrewfoldError('not-found', 'no-folder', `Task ${id} has not opened its folder yet.`);
     // Its folder has had its yes, unless status.json has been edited. A turn does not wait for another.
@@ -145,7 +145,7 @@ const ackTask = defineTool({
   isHarmless: true,
   isInnate: true,
   isFor: ({ agent, cause }) => cause?.task !== undefined || mayUse(agent, { name: 'ack_task', aliases }),
-  async run(input, turn: StagedTurn) {
+  async run(input, turn) {
     const { id } = await taskOf(turn, input.task);
     const { cause, agent, author } = turn;
     const round = cause.task === id ? Number(cause.id.split('#')[1]) || undefined : undefined;
@@ -159,7 +159,7 @@ const cancelTask = defineTool({
   aliases,
   description: 'End a task of yours that is queued or running.',
   input: z.strictObject({ task }),
-  async run(input, turn: StagedTurn) {
+  async run(input, turn) {
     const { id } = await taskOf(turn, input.task);
     return taskLine(await turn.stage.tasks().cancel(id, `${turn.agent.id} cancelled it.`));
   },

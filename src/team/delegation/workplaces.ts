@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineTool, type StagedTurn } from '../turns/tool.ts';
+import { defineTool } from '../turns/tool.ts';
 
 export const listWorkplaces = defineTool({
   name: 'list_workplaces',
@@ -8,7 +8,7 @@ export const listWorkplaces = defineTool({
     'List the machines that a task can run on, with their brains and the folders that are open to it.',
   input: z.strictObject({}),
   onlyReads: true,
-  async run(_input, { stage }: StagedTurn) {
+  async run(_input, { stage }) {
     const lines = stage.machines.list().map(({ name, host, online, brains, folders }) => {
       const open = host ? stage.approvedFolders() : folders;
       const standing = host ? 'the host' : online ? 'online' : 'offline';

@@ -50,11 +50,12 @@ export function firstWords(text: string, length: number): string {
 }
 
 /** The one tool of a dialog that a task has too. */
-export function skillTools({ team, conceal }: Desk, agent: Agent | undefined, round: Round): BrainTool[] {
+export function skillTools(stage: Desk, agent: Agent | undefined, round: Round): BrainTool[] {
+  const { team, conceal } = stage;
   if (!agent || skillsFor(team, agent).length === 0) return [];
   const { id, prompt } = round.ticket;
   const context: TurnContext = {
-    ...{ team, agent, conceal, author: round.journal.author, wroteTo: new Set() },
+    ...{ stage, team, agent, conceal, author: round.journal.author, wroteTo: new Set() },
     conversation: { id, kind: 'job', members: [agent.id] },
     cause: { id, from: HUB, to: agent.id, text: prompt },
     bases: new TurnBases(taskFolder(id)),

@@ -18,6 +18,7 @@ export interface Place {
 /** What a tool knows of its turn. The hub sets the author; an agent cannot. */
 export interface TurnContext extends Place {
   readonly author: Author & { readonly turn: string };
+  readonly stage: Stage;
   readonly bases: TurnBases;
   /** The message that started the turn. */
   readonly cause: Letter;
@@ -30,10 +31,6 @@ export interface TurnContext extends Place {
   /** For a text that is about to be cut: a part of a secret would no longer be recognised. */
   conceal(text: string): Promise<string>;
   now(): Moment;
-}
-
-export interface StagedTurn extends TurnContext {
-  readonly stage: Stage;
 }
 
 export interface Tool<Input extends z.ZodType = z.ZodType> {

@@ -14,7 +14,7 @@ import { remember } from '../memory/remember.ts';
 import { scheduleTools } from '../schedules/tools.ts';
 import { watchTools } from '../watches/tools.ts';
 import { listFiles, readFile, search } from './reading-tools.ts';
-import { mayUse, type Place, type StagedTurn, type Tool } from './tool.ts';
+import { mayUse, type Place, type Tool, type TurnContext } from './tool.ts';
 
 export const TOOLS: readonly Tool[] = [
   readFile,
@@ -46,7 +46,7 @@ export const toolsFor = (place: Place): Tool[] =>
   );
 
 /** `check` can refuse each call. */
-export function boundTools(turn: StagedTurn, conceal: Conceal, check: () => void): BrainTool[] {
+export function boundTools(turn: TurnContext, conceal: Conceal, check: () => void): BrainTool[] {
   return toolsFor(turn).map((tool) => ({
     name: tool.name,
     description: tool.description,

@@ -19,7 +19,7 @@ import { concealed, promptFor } from './prompt.ts';
 import { checkNotPaused, resumed, type Stage, toldKey } from './stage.ts';
 import { purposeOf, thinkingOf } from './thinking.ts';
 import { Thought } from './thought.ts';
-import { mayUse, type StagedTurn, type TurnContext, WEB_SEARCH } from './tool.ts';
+import { mayUse, type TurnContext, WEB_SEARCH } from './tool.ts';
 import { boundTools, concealedIn, TOOLS } from './toolbox.ts';
 import { TurnBases } from './turn-bases.ts';
 
@@ -135,7 +135,7 @@ export class Turn implements Steering {
     return undefined;
   }
 
-  private contextFor(agent: Agent): StagedTurn {
+  private contextFor(agent: Agent): TurnContext {
     const { team } = this.stage;
     const { author, bases, conversation, thought } = this;
     return {
@@ -148,7 +148,7 @@ export class Turn implements Steering {
     };
   }
 
-  private async think(context: StagedTurn): Promise<undefined> {
+  private async think(context: TurnContext): Promise<undefined> {
     const { team, machines, conceal, told } = this.stage;
     const { agent, cause } = context;
     for (const fault of faultsIn(team, agent, TOOLS)) this.warn(fault);
