@@ -4,6 +4,7 @@ import { briefingFor } from './briefing.ts';
 import { Bounds } from './files/bounds.ts';
 import { readingTools } from './files/reading.ts';
 import { searchingTools } from './files/searching.ts';
+import { Seen } from './files/seen.ts';
 import { writingTools } from './files/writing.ts';
 import { grantFolder, requireFolder } from './folder-approval.ts';
 import { GitGuard } from './git/guard.ts';
@@ -25,10 +26,11 @@ export async function openWorkbench(site: Site, scope: Scope, given: Watching): 
   const sandbox = scope.write ? await findSandbox(site.env) : undefined;
   const guard = new GitGuard(site, bounds.roots);
   const shell = new Shell(site, sandbox, bounds.roots, guard);
+  const seen = new Seen();
   const tools = [
-    ...readingTools(bounds, watching.signal),
+    ...readingTools(bounds, seen, watching.signal),
     ...searchingTools(bounds, watching.signal),
-    ...(scope.write ? [...writingTools(bounds, guard), bashTool(site, scope, shell, watching)] : []),
+    ...(scope.write ? [...writingTools(bounds, seen, guard), bashTool(site, scope, shell, watching)] : []),
     ...(scope.web ? webTools(site, watching) : []),
   ];
 

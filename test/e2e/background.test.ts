@@ -129,6 +129,13 @@ test('a spent budget stops background runs with one notice, and not the user or 
     { kind: 'warning', body: expect.stringMatching(/retry c@1.*retry d@1/s) },
   ]);
 
+  await team.json('inbox', 'mark');
+  await runBackground(team, firing('e', 'cook'));
+  const [{ id }] = await team.json('inbox', '--unread');
+  await team.json('inbox', 'dismiss', id);
+  await runBackground(team, firing('f', 'cook'));
+  expect(await notes(team)).toMatchObject([{ body: expect.stringContaining('retry f@1') }]);
+
   await team.json('say', 'cook', 'Still there?');
   expect(JSON.stringify(model.requests.at(-1)?.messages)).not.toContain('schedules/c');
   await team.json('retry', 'd@1');

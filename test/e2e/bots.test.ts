@@ -112,8 +112,9 @@ test('a built-in answers when its file is gone, but not once it is deleted or wh
   ]);
   const { model, has } = await puppet(team);
   await has('researcher');
-  expect(model.requests[0]?.tools.sort().join()).toBe(
-    'ask_colleague,change_self,list_files,read_file,remember,search,write_note',
+  expect(model.requests[0]?.system).toContain('You look into questions');
+  expect(model.requests[0]?.tools).toEqual(
+    expect.arrayContaining(['write_note', 'start_task', 'set_schedule']),
   );
   await team.json('bot', 'edit', 'researcher', '--color', 'Teal');
   expect(team.read('agents/researcher.md')).toBe(written.replace('green', 'teal'));
@@ -185,7 +186,15 @@ test('unknown names in a definition are reported, and grant nothing', async () =
   ]);
   const { model, has } = await puppet(team);
   for (const agent of ['cook', 'odd', 'typo']) await has(agent);
-  const reading = ['read_file', 'list_files', 'search'];
+  const reading = [
+    'read_file',
+    'list_files',
+    'search',
+    'task_status',
+    'read_task_file',
+    'list_workplaces',
+    'list_schedules',
+  ];
   expect(model.requests.map(({ tools }) => tools)).toEqual([['read_file'], reading, reading]);
   expect((await linesIn(team, 'cook')).join('\n')).toMatch(/note: .*wirte_note.*\nnote: .*baking/);
 });

@@ -20,6 +20,8 @@ test('doctor says what is missing and wrong, and calls no model', async () => {
   expect(rest).toEqual({
     ok: true,
     node: process.versions.node,
+    away: [],
+    sandbox: expect.stringContaining('sandbox'),
     git: null,
     files: { errors: 0, warnings: 0 },
   });

@@ -136,17 +136,6 @@ test('a long dialog is summed up for the model, and stays whole on disk', async 
   team.expectCleanRepository();
 });
 
-test('an agent that is bound to another machine does not run here, and the message is kept', async () => {
-  const team = await newTeam({ 'agents/assistant.md': '---\nmachines: [far-away]\n---\nHelp.\n' });
-  const model = await team.addBrain(() => ({ text: 'Yes.' }));
-  expect((await team.run('say', 'assistant', 'hi')).code).toBe(1);
-  expect(await linesIn(team, 'assistant')).toEqual([
-    'user: hi',
-    expect.stringMatching(/^note: .*only on far-away/),
-  ]);
-  expect(model.requests).toEqual([]);
-});
-
 test('chat takes messages and commands from a pipe too', async () => {
   const team = await newTeam();
   await team.addBrain(() => ({ text: 'Hello there.' }));

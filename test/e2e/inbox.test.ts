@@ -46,7 +46,7 @@ test("after a save of a copy that the editor had long held, one command brings t
   expect(team.read(INDEX)).not.toContain('stamps');
 
   const [{ id }] = await team.json('list', 'inbox');
-  expect((await team.run('inbox', 'list')).stdout).toBe(`${id}  assistant  ${INDEX}\n`);
+  expect((await team.run('inbox', 'list')).stdout).toBe(`${id}  *  assistant  ${INDEX}\n`);
   expect((await team.run('inbox', 'show', id.slice(0, 12))).stdout).toContain('+Buy stamps.');
   expect(await team.run('inbox', 'restore', id)).toMatchObject({
     code: 0,

@@ -150,3 +150,20 @@ test('a result that a full disk cannot take is saved once there is room', async 
     .poll(() => tasks.get('status', { id: error.details.id }))
     .toMatchObject({ state: 'done', result: 'Kept' });
 });
+
+test('tasks go on in a folder whose name is in the vault, and the name stays out of the files', async () => {
+  const { device, tasks, server } = await taskTeam(({ toolResults }) =>
+    toolResults.length > 0 ? { text: 'Read.' } : { calls: [{ name: 'read', input: { path: '.env' } }] },
+  );
+  writeFiles(tasks.dir, { 'shop2027/.env': 'DATABASE_URL=postgres://app:shop2027@localhost/app\n' });
+  const run = (prompt: string) =>
+    tasks.post('run', { dir: join(tasks.dir, 'shop2027'), prompt, session: 'db' });
+  await run('First');
+  await run('Second');
+  const { id, state } = await run('Third');
+  expect(state).toBe('done');
+  expect(JSON.stringify(server.requests.at(-1)?.messages)).toMatch(/First.*Second.*Third/);
+  await tasks.hub.stop();
+  expect(JSON.stringify(filesIn(device.path(`tasks/${id}`)))).not.toContain('shop2027');
+  device.expectCleanRepository();
+});

@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
+  appendFileSync,
   chmodSync,
   linkSync,
   lstatSync,
@@ -69,6 +70,7 @@ test('a write keeps modes and links, and does not reach a hard link elsewhere', 
   chmodSync(join(folder, 'locked.txt'), 0o444);
   symlinkSync('run.sh', join(folder, 'alias'));
   linkSync(join(home, 'diary.md'), join(folder, 'twin'));
+  for (const path of ['alias', 'twin']) await use('read', { path });
   for (const path of ['alias', 'twin']) await use('write', { path, content: 'b' });
   expect(await use('write', { path: 'locked.txt', content: 'b' })).toMatch(/read-only/);
   expect([
@@ -152,6 +154,19 @@ test.runIf(process.platform === 'linux')(
   },
 );
 
+test('a write replaces only what the model has seen, so a hand edit survives', async () => {
+  const { use, folder } = await newBench({ a: 'one\n' });
+  const write = () => use('write', { path: 'a', content: 'new\n' });
+  expect(await write()).toMatch(/have not read it/);
+  await use('read', { path: 'a' });
+  appendFileSync(join(folder, 'a'), 'by hand\n');
+  expect(await write()).toMatch(/changed since you read it/);
+  await use('edit', { path: 'a', old_string: 'one', new_string: 'two' });
+  expect(await write()).toMatch(/changed since you read it/);
+  expect(await use('read', { path: 'a' })).toMatch(/two.*by hand/s);
+  expect([await write(), await write()]).toEqual(Array(2).fill('Wrote 4 bytes to a.'));
+});
+
 test('a file is not overwritten with the placeholder that was shown for its secret', async () => {
   const { use, folder } = await newBench({ '.env': 'KEY=value\n' });
   const content = 'KEY={{secret:key}}\nPORT=1\n';
@@ -159,6 +174,7 @@ test('a file is not overwritten with the placeholder that was shown for its secr
   expect(await use('edit', { path: '.env', old_string: 'KEY={{secret:key}}', new_string: '' })).toMatch(
     /Leave it out/,
   );
+  expect(await use('bash', { command: `echo '${content}' > .env` })).toMatch(/Leave it out/);
   expect(readFileSync(join(folder, '.env'), 'utf8')).toBe('KEY=value\n');
   expect(await use('write', { path: 'example', content })).toMatch(/^Wrote.*not the secret's value/);
 });

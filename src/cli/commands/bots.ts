@@ -23,7 +23,7 @@ export function undoHint(commit: string | null, operation?: string, id?: string)
   if (!ref) return '';
   if (operation !== 'bots/delete') return ` To reverse it: crewfold undo ${ref}`;
   // An undo leaves records alone.
-  return `\n\`crewfold undo ${ref}\` brings back its definition, notes and schedules, and \`crewfold restore conversations/${id} --at ${ref}~1\` its dialog.`;
+  return `\n\`crewfold undo ${ref}\` brings back its definition, notes and schedules, and \`crewfold restore conversations/${id} --at ${ref}~1\` its dialog. \`crewfold show ${ref}\` lists its tasks and inbox notes, which \`restore\` brings back in the same way.`;
 }
 
 export async function operate(

@@ -12,13 +12,14 @@ function outcomeOf({
   title,
   operation,
   subject,
+  author,
   conversation,
   commit,
 }: ResultOf<'answerCard'>): string {
   if (state === 'answered') return 'Your answer is in the card, and the host will act on it.';
   if (state !== 'done') return `Declined: ${title}.`;
   if (operation === 'proposals/accept')
-    return `${subject} has your yes, and answers in \`crewfold messages ${conversation}\`.`;
+    return `${author} has your yes, and answers in \`crewfold messages ${conversation}\`.`;
   const next = operation === 'bots/add' && subject ? ` Talk to it with \`crewfold chat ${subject}\`.` : '';
   return `Done: ${title}.${next}${undoHint(commit, operation, subject)}`;
 }

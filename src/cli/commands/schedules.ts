@@ -130,7 +130,11 @@ export function scheduleCommands(program: Command): void {
     .action(async (id: string, _options, command) => {
       const door = new Door(command);
       const run = await door.post<ResultOf<'runSchedule'>>('schedules/run', { schedule: id }, () => {});
-      door.show(run, () => `Fired ${run.id}. What ${run.agent} makes of it goes to \`crewfold inbox\`.`);
+      door.show(
+        run,
+        () =>
+          `Fired ${run.id}. What ${run.agent} makes of it goes to \`crewfold inbox\`, or to the schedule's channel.`,
+      );
     });
 
   for (const [verb, enabled, description] of [

@@ -37,6 +37,7 @@ async function verdictOn(hub: Hub, watch: Watch, { trouble, remark }: Progress):
   for (const need of needsOrNone(hub, watch)) {
     const answer = answerTo(hub.site, need);
     if (answer ? answer.state === 'granted' : need.kind === 'address') continue;
+    if (!answer && trouble) break;
     const unasked = `It asks for your yes at its first check: \`crewfold watch check ${watch.id}\`.`;
     return { state: 'needs-yes', why: answer ? lackOf(answer) : unasked };
   }

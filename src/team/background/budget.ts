@@ -2,8 +2,11 @@ import { appendLines } from '../../engine/changes/append.ts';
 import type { Draft } from '../../engine/changes/change.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
 import type { Agent } from '../agents/agent.ts';
+import type { Work } from '../bots/operation.ts';
+import { patch } from '../bots/patch.ts';
 import { reportFailure } from '../colleagues/replies.ts';
 import { jobNamed } from '../conversations/address.ts';
+import { addToDialog } from '../conversations/dialog.ts';
 import { isReport, originalOf } from '../conversations/ids.ts';
 import type { Letter } from '../conversations/letter.ts';
 import { leaveNote, notePath } from '../inbox/leave-note.ts';
@@ -42,21 +45,35 @@ export async function refuseIfSpent(books: Books, draft: Draft, agent: Agent, le
   );
   if (refusal instanceof CrewfoldError) return refusal;
   const title = `${agent.id} has used its ${budget} background runs for ${date}`;
-  const key = `budget:${agent.id}:${date}`;
-  const notice = { kind: 'warning', title, author: agent.id, created: date };
-  if (!today.some((run) => run.key === key)) {
-    await runs.record(draft, { key, state: 'done', agent: agent.id });
-    const more = `\`crewfold set ${agent.path} budget.backgroundRunsPerDay=${budget * 2 || 30}\` gives it more.`;
+  const text = `${title}, so that message was left out. Do nothing for it unless the user asks for that one.`;
+  await addToDialog(team, draft, conversation.id, { role: 'note', text });
+  const isNews = !today.some(
+    ({ state, background }) => state === 'stopped' && background === letter.background,
+  );
+  const line = `- ${time}, ${letter.background}: \`crewfold retry ${letter.id}\`\n`;
+  await addToNotice({ team, draft }, agent, { title, date, line, isNews });
+  reportFailure(draft, letter, agent.id, `${title}.`);
+  return new CrewfoldError('failed', 'over-budget', `${title}.`);
+}
+
+/** There is one notice a day. Once read or dismissed, it comes back only for a schedule or a watch that it has not named. */
+async function addToNotice(
+  work: Work,
+  agent: Agent,
+  { title, date, line, isNews }: { title: string; date: string; line: string; isNews: boolean },
+): Promise<void> {
+  const { draft } = work;
+  const [notice, key] = [{ kind: 'warning', title, author: agent.id, created: date }, `budget:${agent.id}`];
+  const path = notePath(notice, key);
+  if (!(await draft.read(path))) {
+    if (!isNews) return;
+    const more = `\`crewfold set ${agent.path} budget.backgroundRunsPerDay=${budgetOf(agent) * 2 || 30}\` gives it more.`;
     leaveNote(
       draft,
       notice,
       `Its schedules, watches and channels rest until tomorrow. ${more} These did not run:`,
       key,
     );
-  }
-  const path = notePath(notice, key);
-  if (await draft.read(path))
-    await appendLines(draft, path, `- ${time}, ${letter.background}: \`crewfold retry ${letter.id}\`\n`);
-  reportFailure(draft, letter, agent.id, `${title}.`);
-  return new CrewfoldError('failed', 'over-budget', `${title}.`);
+  } else if (isNews) await patch(work, path, { read: undefined }).catch(() => {});
+  await appendLines(draft, path, line);
 }

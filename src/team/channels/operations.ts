@@ -31,7 +31,10 @@ export const addChannel = defineOperation({
   clearance: (team, asker, { agent }) => (findAgent(team, agent)?.id === asker.id ? 'self' : 'main'),
   async apply({ team, draft }, { title, topic, cron, ...input }) {
     const { id: agent } = await definitionOf(team, input.agent, draft);
-    const id = slugOf(title) || `channel-${shortId(6)}`;
+    const name = slugOf(title) || 'channel';
+    // The posts of a channel that was removed are not this one's.
+    const isLeftOver = !findChannel(team, name) && draft.isFolder(channelFolder(name));
+    const id = isLeftOver ? `${name}-${shortId(4)}` : name;
     if (findChannel(team, id) || (await draft.read(`${channelFolder(id)}.md`)))
       throw new CrewfoldError(
         'conflict',

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { runTool } from '../../brains/tools.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
+import { isHeldBack } from '../background/initiative.ts';
 import { mainBot } from '../bots/roster.ts';
 import { MAX_CHAIN_TURNS } from '../colleagues/chain.ts';
 import { tagged } from '../conversations/for-model.ts';
@@ -120,7 +121,9 @@ const inspectTask = defineTool({
   input: z.strictObject({ task, path: z.string().describe('From the working folder.') }),
   onlyReads: true,
   async run({ task: ref, path }, turn) {
-    const { id, dir, device, outside } = await taskOf(turn, ref, true);
+    const status = await taskOf(turn, ref, true);
+    const { id, device, outside } = status;
+    const dir = await turn.stage.tasks().shelf.dirOf(status);
     if (!dir) throw new CrewfoldError('not-found', 'no-folder', `Task ${id} has not opened its folder yet.`);
     // Its folder has had its yes, unless status.json has been edited. A turn does not wait for another.
     const done = new AbortController();
@@ -144,7 +147,8 @@ const ackTask = defineTool({
   input: z.strictObject({ task }),
   isHarmless: true,
   isInnate: true,
-  isFor: ({ agent, cause }) => cause?.task !== undefined || mayUse(agent, { name: 'ack_task', aliases }),
+  isFor: ({ agent, cause }) =>
+    cause?.task !== undefined || (mayUse(agent, { name: 'ack_task', aliases }) && !isHeldBack(agent, cause)),
   async run(input, turn) {
     const { id } = await taskOf(turn, input.task);
     const { cause, agent, author } = turn;

@@ -40,8 +40,13 @@ export const schedules = defineCollection({
   glob: 'schedules/*.md',
   schema: Schedule,
   search: { id: 2, agent: 1, body: 1 },
-  check: ({ cron, at, body }) => {
+  check: ({ cron, at, body, ...others }) => {
     const findings: Finding[] = [];
+    const field = Object.keys(others).find((key) => /^(tz|zone|cron[_-]?tz)$/i.test(key));
+    if (field && !others.timezone) {
+      const message = `${field} is not read, so the times would be another zone's; rename it to timezone`;
+      findings.push({ field, severity: 'error', code: 'field-misspelt', message });
+    }
     if (cron === undefined && at === undefined) {
       const message = 'the schedule has no time; add cron to repeat it, or at to fire it once';
       findings.push({ field: 'cron', severity: 'error', code: 'field-missing', message });

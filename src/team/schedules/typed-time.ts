@@ -7,7 +7,19 @@ const SIZES: Record<string, number> = { s: 1000, m: MINUTE, h: HOUR, d: DAY, w: 
 const SPAN =
   /(\d{1,5}) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)(?![a-z])/g;
 
-export const AT_FORMS = '"2025-03-14 09:30", "18:00", "tomorrow 09:00" or "in 20 minutes"';
+const WEEKDAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat'];
+const DAY_AND_CLOCK =
+  /^(?:on )?(?:(today|tomorrow|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?),? )?(?:at )?(\d.*)$/;
+
+/** A weekday is the next such, and so is a time with no day. `wall` is that time today. */
+function daysUntil(day: string | undefined, wall: number, isPast: boolean): number {
+  if (day === undefined) return Number(isPast);
+  const weekday = WEEKDAYS.indexOf(day.slice(0, 3));
+  if (weekday === -1) return Number(day === 'tomorrow');
+  return (weekday - new Date(wall).getUTCDay() + 7) % 7 || (isPast ? 7 : 0);
+}
+
+export const AT_FORMS = '"2025-03-14 09:30", "18:00", "tomorrow 09:00", "friday 9am" or "in 20 minutes"';
 
 /** What to write after `at:` for a time as it is typed in a command. A file cannot say "tomorrow". */
 export function atFrom(typed: string, zone: string, now: number): string {
@@ -22,13 +34,12 @@ export function atFrom(typed: string, zone: string, now: number): string {
     );
   }
 
-  const [, day, clock] = /^(?:(today|tomorrow),? )?(?:at )?(.*)$/.exec(text) ?? [];
+  const [, day, clock] = DAY_AND_CLOCK.exec(text) ?? [];
   const date = wallText(dayOf(now, zone) * DAY).slice(0, 10);
-  const today = readDate(`${date} ${clock}`);
+  const today = readDate(clock ? `${date} ${clock}` : '');
   const wall = 'iso' in today && today.iso.startsWith(`${date}T`) ? wallIn(today.iso) : undefined;
   if (wall !== undefined) {
-    const isTomorrow = day ? day === 'tomorrow' : wall + MINUTE <= wallOf(now, zone);
-    return wallText(isTomorrow ? wall + DAY : wall);
+    return wallText(wall + DAY * daysUntil(day, wall, wall + MINUTE <= wallOf(now, zone)));
   }
 
   const reading = readDate(typed);

@@ -1,6 +1,7 @@
 import type { Author, Draft } from '../../engine/changes/change.ts';
 import { Serial } from '../../engine/changes/serial.ts';
 import { HUB } from '../conversations/letter.ts';
+import { concealedIn } from '../turns/toolbox.ts';
 import { type Desk, isPaused } from './desk.ts';
 import { abridged, appendEvents, EVENTS, type TaskEvent } from './events.ts';
 import { patchStatus, type StatusFields, statusPath } from './files.ts';
@@ -77,7 +78,7 @@ export class Journal {
 
   /** Adds what waits to the draft, and then `last`. Returns false, and writes no file, if the task was deleted. */
   async writeIn(draft: Draft, last?: { type: string; text?: string }): Promise<boolean> {
-    const { team } = this.desk;
+    const { team, conceal } = this.desk;
     const { id } = this.ticket;
     await this.adding.run(() => {});
     const exists = (await draft.read(statusPath(id))) !== undefined;
@@ -85,7 +86,9 @@ export class Journal {
     const closing = last && exists ? [{ ...this.event(last.type), ...last }] : [];
     const events = [...waiting.map(([, event]) => event), ...closing];
     if (exists && events.length > 0) this.logBytes = await appendEvents(team, draft, id, events);
-    if (Object.keys(fields).length > 0) await patchStatus(team, draft, id, fields).catch(() => {});
+    const patch = async () =>
+      patchStatus(team, draft, id, (await concealedIn(fields, conceal)) as StatusFields);
+    if (Object.keys(fields).length > 0) await patch().catch(() => {});
     for (const [key] of waiting) draft.batch.delete(key);
     draft.batch.onStored(() => {
       for (const [key] of waiting) this.unwritten.delete(key);

@@ -46,7 +46,7 @@ export async function firstRound(
   const { team, shelf, state, conceal } = desk;
   const { prompt: typed, ...asked } = request;
   const prompt = await conceal(typed);
-  const owner = (asked.owner && ownerNamed(team, asked.owner)) || undefined;
+  const owner = (asked.owner && ownerNamed(team, await conceal(asked.owner))) || undefined;
   // An owner whose file cannot be read may have been stricter than no agent at all.
   const isAgent = owner && (findAgent(team, owner)?.id === owner || errorIn(team, owner));
   const name = asked.agent ?? (isAgent ? owner : undefined);
@@ -58,6 +58,7 @@ export async function firstRound(
     ...{ round: 1, owner, origin: asker.origin, outside: asker.outside },
     ...(asker.isLocalUser ? { isApproved: true } : USERS_ALONE),
     agent: worker?.id,
+    session: asked.session && (await conceal(asked.session)),
     machine: place?.id,
     title: asked.title ? await conceal(asked.title) : firstWords(prompt, TITLE_CHARACTERS),
   };
@@ -71,7 +72,7 @@ export async function firstRound(
   writeStatus(draft, id, {
     ...{ state: 'queued', title, owner: owner ?? null, agent, session, call },
     ...{
-      dir,
+      dir: await conceal(dir),
       scratch: dir ? undefined : true,
       ...(place && placeOf(place)),
       write,

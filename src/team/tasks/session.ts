@@ -12,7 +12,11 @@ const EVENTS_READ = 5000;
 
 /** Brains keep nothing, so a round is shown the first one of its session and as many of the latest as fit. */
 export async function earlierRounds(desk: Desk, { id, order }: Ticket) {
-  const others = desk.shelf.index.inSession(sessionKey(order)).filter((task) => task.id !== id);
+  // A status has its folder masked from when a part of the path is in the vault.
+  const dirs = new Set([order.dir, await desk.conceal(order.dir)]);
+  const others = [...dirs]
+    .flatMap((dir) => desk.shelf.index.inSession(sessionKey({ ...order, dir })))
+    .filter((task) => task.id !== id);
   const rounds = [
     ...others.flatMap((task) => roundsOf(task.id, (task.round ?? 1) - Number(task.state === 'queued'))),
     ...roundsOf(id, order.round - 1),

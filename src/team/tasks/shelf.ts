@@ -7,6 +7,7 @@ import { isSameName } from '../settings/lists.ts';
 import type { Team } from '../team.ts';
 import { readEvents } from './events.ts';
 import { resultPath, type StatusFields, textIn } from './files.ts';
+import { ORDERS, type Order } from './order.ts';
 import { isUnderWay, type Status, type Task } from './task.ts';
 import { byActivity, TaskIndex } from './task-index.ts';
 
@@ -90,6 +91,11 @@ export class Shelf {
     const earlier = round && (await textIn(this.team, resultPath(id, round)));
     const isLatest = !round || round === (this.team.views.collection('tasks').get(id)?.round ?? 1);
     return (earlier || (isLatest && (await textIn(this.team, resultPath(id)))) || '').trimEnd();
+  }
+
+  /** Its working folder, which the file may have masked. */
+  async dirOf({ id, dir }: Status): Promise<string | undefined> {
+    return (await this.state.get<Order>(ORDERS + id))?.dir || dir;
   }
 
   log(id: string, limit: number) {

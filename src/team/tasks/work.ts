@@ -117,14 +117,16 @@ export class Work {
   }
 
   private async claim({ folder, machine }: PlacedWorkbench, { write, web }: Rights): Promise<void> {
-    const { team, runs, state } = this.desk;
+    const { team, runs, state, conceal } = this.desk;
     const { round } = this;
     const { id, order } = round.ticket;
+    // A password may well be the project's name, and a file that held it would be neither synced nor committed.
+    const [shown, dir] = [await conceal(folder), await conceal(order.dir || folder)];
     await team.queue.change({ author: round.journal.author }, async (draft) => {
-      if (!(await round.journal.writeIn(draft, { type: 'started', text: folder })))
+      if (!(await round.journal.writeIn(draft, { type: 'started', text: shown })))
         round.stop('cancelled', 'Its folder was deleted.');
       round.signal.throwIfAborted();
-      const [dir, started] = [order.dir || folder, new Date().toISOString()];
+      const started = new Date().toISOString();
       await forceStatus(team, draft, id, {
         ...{
           state: 'running',

@@ -83,7 +83,13 @@ export function noteInterrupted({ team, runs }: Books, isRunning: (turn?: string
       noted.add(turn);
       if (run.background || isReport(key)) {
         const title = `The turn of ${agent} for ${run.background ?? key} was interrupted`;
-        leaveNote(draft, { kind: 'warning', title, source: run.background, conversation }, text);
+        const asked = (await lastMessages(team, conversation, LOOKED_BACK)).find(({ id }) => id === key);
+        const body = asked ? `${text}\n\nIt was about this:\n\n${asked.text}` : text;
+        leaveNote(
+          draft,
+          { kind: 'warning', title, source: run.background, conversation, outside: asked?.outside },
+          body,
+        );
       }
       reportFailure(draft, run, agent, 'The hub went down during its turn.');
     }

@@ -5,6 +5,7 @@ import type { BrainTool } from '../../brains/brain.ts';
 import { workTool } from '../tool.ts';
 import type { Bounds } from './bounds.ts';
 import { Listing, LONGEST_LINE } from './listing.ts';
+import type { Seen } from './seen.ts';
 import { linesOf, withTextFile } from './text-file.ts';
 
 const MOST_LINES = 2000;
@@ -18,7 +19,7 @@ export async function entriesOf(bounds: Bounds, folder: string): Promise<Dirent[
   return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-export const readingTools = (bounds: Bounds, signal: AbortSignal): BrainTool[] => [
+export const readingTools = (bounds: Bounds, seen: Seen, signal: AbortSignal): BrainTool[] => [
   workTool({
     name: 'read',
     description: `Read a text file, up to ${MOST_LINES} lines at a time.`,
@@ -30,6 +31,7 @@ export const readingTools = (bounds: Bounds, signal: AbortSignal): BrainTool[] =
     }),
     run: ({ path, offset, limit = MOST_LINES }) =>
       withTextFile(bounds, bounds.locate(path), async (file) => {
+        seen.note(bounds.locate(path));
         const [first, listing] = [offset || 1, new Listing(Math.min(limit, MOST_LINES))];
         let count = 0;
         for await (const lines of linesOf(file, LONGEST_LINE + 1)) {

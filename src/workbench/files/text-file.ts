@@ -68,8 +68,8 @@ export async function* linesOf(file: FileHandle, longest: number): AsyncGenerato
   if (rest) yield [kept(rest)];
 }
 
-/** All or nothing, keeping the mode. The name gets a new file, so a hard link to the old one sees no change. */
-export function writeText(bounds: Bounds, path: string, text: string): Promise<void> {
+/** All or nothing, keeping the mode. The name gets a new file, so a hard link to the old one sees no change. `lastCheck` can still refuse. */
+export function writeText(bounds: Bounds, path: string, text: string, lastCheck: () => void): Promise<void> {
   const replace = async (held: string) => {
     const [old, name] = [entryAt(held), bounds.shown(path)];
     if (old && !old.isFile())
@@ -83,6 +83,7 @@ export function writeText(bounds: Bounds, path: string, text: string): Promise<v
       if (old) await file.chown(old.uid, old.gid).catch(() => {});
       if (old) await file.chmod(old.mode & 0o777);
       await file.sync();
+      lastCheck();
       await rename(staged, held);
     } finally {
       await file.close();

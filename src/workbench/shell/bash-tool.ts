@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { BrainTool } from '../../brains/brain.ts';
 import { inMebibytes } from '../../engine/limits.ts';
+import { HIDDEN, PLACEHOLDER } from '../files/writing.ts';
 import { HOW_TO_GET_ONE } from '../sandbox/choose.ts';
 import { shortened, workTool } from '../tool.ts';
 import { askUser } from '../waiting.ts';
@@ -72,6 +73,9 @@ export function bashTool(site: Site, scope: Scope, shell: Shell, watching: Watch
     async run(input) {
       const { command, timeout, needs: reach = granted } = input;
       shell.check(command);
+      const [hidden] = command.match(PLACEHOLDER) ?? [];
+      if (hidden)
+        throw new Error(`${hidden} ${HIDDEN}, and a command would get only that name. Leave it out.`);
       if (reach !== granted || !shell.sandbox) await approve(input, reach);
       const order = { command, reach, timeoutSeconds: timeout, signal: watching.signal };
       const { end, code, output, setAside } = await shell.run(order);

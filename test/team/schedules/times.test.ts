@@ -52,6 +52,10 @@ test.each([
   ['18:30', '2027-01-04 18:30'],
   ['9am', '2027-01-05 09:00'],
   ['Tomorrow at 7:15 PM', '2027-01-05 19:15'],
+  ['Friday 9am', '2027-01-08 09:00'],
+  ['on sun at 20:00', '2027-01-10 20:00'],
+  ['monday 20:00', '2027-01-04 20:00'],
+  ['monday 9:00', '2027-01-11 09:00'],
   ['today 9:00', '2027-01-04 09:00'],
   ['in 1h 30min', '2027-01-04 19:30+01:00'],
   ['14 March 2027 9:30', '2027-03-14 09:30'],
@@ -60,12 +64,18 @@ test.each([
   expect(atFrom(typed, BERLIN, NOW)).toBe(written);
 });
 
-test.each(['in 2 months', 'tomorrow', 'soon', '25:00', '03/04/2027 09:00', ''])(
-  '"%s" is refused',
-  (typed) => {
-    expect(() => atFrom(typed, BERLIN, NOW)).toThrow(/^at is .*write/);
-  },
-);
+test.each([
+  'in 2 months',
+  'tomorrow',
+  'soon',
+  'tomorrow friday 9am',
+  'next friday 9am',
+  '25:00',
+  '03/04/2027 09:00',
+  '',
+])('"%s" is refused', (typed) => {
+  expect(() => atFrom(typed, BERLIN, NOW)).toThrow(/^at is .*write/);
+});
 
 test.each([
   ['2027-01-05T09:00+01:00', 'tomorrow at 09:00, in 15 hours'],
