@@ -9,6 +9,7 @@ import { historyCommands } from './commands/history.ts';
 import { hubCommands } from './commands/hub.ts';
 import { inboxCommands } from './commands/inbox.ts';
 import { machineCommands } from './commands/machines.ts';
+import { memoryCommands } from './commands/memory.ts';
 import { scheduleCommands } from './commands/schedules.ts';
 import { taskCommands } from './commands/tasks.ts';
 import { teamCommands } from './commands/team.ts';
@@ -29,6 +30,7 @@ for (const addTo of [
   turnCommands,
   conversationCommands,
   teamCommands,
+  memoryCommands,
   taskCommands,
   scheduleCommands,
   watchCommands,

@@ -310,7 +310,9 @@ export class Hub {
       this.chores.push(chore.catch((error) => this.options.warn(messageOf(error))));
     if (this.mirroring) start(this.mirroring.keepUp());
     if (this.role === 'replica') start((await import('./machines/offering.ts')).keepOffering(this));
+    start((await import('./memory/embedding.ts')).keepEmbeddings(this));
     if (this.role !== 'host') return;
+    start((await import('./memory/tidying.ts')).keepTidy(this));
     start(this.turns.dispatcher.idle());
     start(this.tasks.idle());
     start((await import('./schedules.ts')).keepSchedules(this));

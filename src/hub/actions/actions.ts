@@ -11,6 +11,12 @@ import { check, collectionActions, links, search, set } from './files.ts';
 import { diff, history, restore, show, undo } from './history.ts';
 import { inboxActions } from './inbox.ts';
 import { machineActions } from './machines.ts';
+import { embeddingActions } from './memory/embeddings.ts';
+import { factActions } from './memory/facts.ts';
+import { mcpActions } from './memory/mcp.ts';
+import { recallActions } from './memory/recall.ts';
+import { tidyActions } from './memory/tidy.ts';
+import { transferActions } from './memory/transfer.ts';
 import { mirrorActions } from './mirror.ts';
 import { join, pair, redeem } from './pairing.ts';
 import { scheduleActions } from './schedules.ts';
@@ -30,6 +36,12 @@ const named = {
   ...brainActions,
   ...teamActions,
   ...vaultActions,
+  ...embeddingActions,
+  ...factActions,
+  ...mcpActions,
+  ...recallActions,
+  ...tidyActions,
+  ...transferActions,
   ...channelActions,
   usage,
   ...approvalActions,

@@ -10,6 +10,7 @@ import { AgentFacts, BotFacts, listAgents, listBots } from '../../team/bots/list
 import { collections } from '../../team/collections.ts';
 import { TOOLS } from '../../team/turns/toolbox.ts';
 import type { Hub } from '../hub.ts';
+import { recall } from '../memory/recall.ts';
 import { checkSchedules } from '../schedules.ts';
 import { shelfOf } from '../tasks.ts';
 import { checkWatches } from '../watches/diagnostics.ts';
@@ -104,7 +105,11 @@ export const search = defineAction({
     limit: Limit,
   }),
   output: z.array(z.object({ id: z.string(), path: z.string(), collection: z.string(), score: z.number() })),
-  run: (hub, input) => hub.team.views.search(input.q, { in: input.in || undefined, limit: input.limit }),
+  async run(hub, { q, in: collection, limit }) {
+    if (collection !== 'facts') return hub.team.views.search(q, { in: collection || undefined, limit });
+    const { hits } = await recall(hub, { text: q, reader: 'user', limit: limit ?? 10 });
+    return hits.map(({ fact: { id, path }, score }) => ({ id, path, collection, score }));
+  },
 });
 
 export const check = defineAction({

@@ -5,6 +5,7 @@ import type { Watching } from '../../workbench/workbench.ts';
 import { findAgent } from '../agents/definitions.ts';
 import type { Chains } from '../colleagues/chain.ts';
 import type { Machines } from '../machines/machines.ts';
+import type { Hit, Question } from '../memory/recall/rank.ts';
 import type { Runner } from '../tasks/runner.ts';
 import type { Team } from '../team.ts';
 import type { Runs } from './runs.ts';
@@ -27,6 +28,7 @@ export interface Stage {
   /** On the host. */
   approvedFolders(): string[];
   webTools(watching: Watching): Promise<BrainTool[]>;
+  recall(question: Question): Promise<{ hits: Hit[]; warnings: string[] }>;
   around(agent: string): Promise<Surroundings>;
   /** By agent and conversation. */
   told: Map<string, Told[]>;

@@ -10,7 +10,7 @@ import { leadProject } from '../delegation/lead.ts';
 import { taskTools } from '../delegation/task-tools.ts';
 import { listWorkplaces } from '../delegation/workplaces.ts';
 import { notify } from '../inbox/notify.ts';
-import { remember } from '../memory/remember.ts';
+import { memoryTools } from '../memory/tools.ts';
 import { scheduleTools } from '../schedules/tools.ts';
 import { watchTools } from '../watches/tools.ts';
 import { listFiles, readFile, search } from './reading-tools.ts';
@@ -20,7 +20,7 @@ export const TOOLS: readonly Tool[] = [
   readFile,
   listFiles,
   search,
-  remember,
+  ...memoryTools,
   askColleague,
   ...teamTools,
   ...taskTools,
