@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 // Time limits only catch a test that hangs; speed is measured in bench/.
@@ -11,6 +12,8 @@ const clis = { ...limits, name: 'clis', include: ['test/clis/*.test.ts'], global
 
 export default defineConfig({
   test: {
+    // Most of them wait on other processes.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: [
       { test: { ...limits, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/{e2e,clis}/**'] } },
       {
