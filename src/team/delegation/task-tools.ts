@@ -5,6 +5,7 @@ import { isHeldBack } from '../background/initiative.ts';
 import { mainBot } from '../bots/roster.ts';
 import { MAX_CHAIN_TURNS } from '../colleagues/chain.ts';
 import { tagged } from '../conversations/for-model.ts';
+import { Screen } from '../memory/privacy/screen.ts';
 import { TaskRequest } from '../tasks/order.ts';
 import type { Asker } from '../tasks/requests.ts';
 import { isUnderWay, type Status } from '../tasks/task.ts';
@@ -38,10 +39,11 @@ async function askerIn(turn: TurnContext): Promise<Asker> {
   return { author, origin, outside: turn.hasReadOutside() || undefined };
 }
 
-/** The main bot may look at any task. Only its owner acts on one. */
+/** The main bot may look at any task that is not closed to it. Only its owner acts on one. */
 async function taskOf({ stage, team, agent }: TurnContext, ref: string, toRead = false): Promise<Status> {
   const status = await stage.tasks().shelf.status(ref);
-  if (status.owner === agent.id || (toRead && mainBot(team) === agent.id)) return status;
+  const mayLook = mainBot(team) === agent.id && !new Screen(team, { agent: agent.id }).hides(status.folder);
+  if (status.owner === agent.id || (toRead && mayLook)) return status;
   const whose = status.owner ? `belongs to ${status.owner}` : "is the user's own";
   throw new CrewfoldError('conflict', 'wrong-owner', `Task ${status.id} ${whose}.`);
 }

@@ -1,10 +1,13 @@
 import { contentOf, textOf } from '../../engine/files/content.ts';
 import { isWithin } from '../../engine/files/paths.ts';
-import { isAttachment } from '../conversations/attachments.ts';
+import { facts } from '../memory/fact.ts';
+import { Screen } from '../memory/privacy/screen.ts';
 import type { Team } from '../team.ts';
+import { isOutside } from '../turns/excerpts.ts';
 import type { Burst, ChangedFiles } from './changed-files.ts';
 import type { Trail } from './trail.ts';
 import type { Watch } from './watch.ts';
+import { wokenBy } from './woken.ts';
 
 /** What a watch has to tell its agent. */
 export interface News {
@@ -40,7 +43,7 @@ export async function difference(before: string, after: string): Promise<string>
 
 export const verbFor = (was: unknown, now: unknown): string => (!was ? 'added' : now ? 'changed' : 'removed');
 
-/** Nothing, if the files are again as they were. */
+/** Nothing, if the files are again as they were, or are not for its agent to see. */
 export async function newsOfFiles(
   { team, changed, conceal }: { team: Team; changed: ChangedFiles; conceal: Conceal },
   watch: Watch,
@@ -50,15 +53,18 @@ export async function newsOfFiles(
   const afters = await team.shared.contents(burst.files.slice(0, befores.length).map(({ path }) => path));
   const [names, diffs]: [string[], string[]] = [[], []];
   let { outside } = burst.trail;
+  const screen = new Screen(team, { agent: wokenBy(team, watch) });
   for (const [at, { path, was, by }] of burst.files.entries()) {
     const now = team.shared.files.get(path)?.hash;
     if (now === was) continue;
-    names.push(`${path}: ${verbFor(was, now)} by ${by.join(' and ')}`);
     const [before, after] = [was && befores[at]?.hash === was ? befores[at] : undefined, afters[at]];
-    if (!after || after.large || before?.large || (was && !before)) continue;
+    const wasPrivate = facts.matches(path) && was && /priv/i.test((before && textOf(before.bytes)) ?? 'priv');
+    if (now || !facts.matches(path) ? screen.hides(path) : wasPrivate) continue;
+    names.push(`${path}: ${verbFor(was, now)} by ${by.join(' and ')}`);
+    if (!after || after.large || before?.large || (was && !before) || wasPrivate) continue;
     const [old, text] = [before ? textOf(before.bytes) : '', textOf(after.bytes)];
     if (old === undefined || text === undefined) continue;
-    outside ||= isAttachment(path) || isWithin('channels', path) || undefined;
+    outside ||= isOutside(path, text) || isWithin('channels', path) || undefined;
     diffs.push(`${path}\n${await bounded(await difference(old, text), conceal, FILE_CHARACTERS)}`);
   }
   if (names.length === 0) return undefined;
