@@ -7,7 +7,7 @@ const MONTHS = [
   /^(?:feb(?:ruary)?|фев\p{L}*)$/u,
   /^(?:mar(?:ch)?|мар\p{L}*)$/u,
   /^(?:apr(?:il)?|апр\p{L}*)$/u,
-  /^(?:may|ма[йя])$/u,
+  /^(?:may|ма[йяе])$/u,
   /^(?:june?|июн\p{L}*)$/u,
   /^(?:july?|июл\p{L}*)$/u,
   /^(?:aug(?:ust)?|авг\p{L}*)$/u,
@@ -66,8 +66,11 @@ function daysOf(text: string): string[] {
   return [...new Set([...monthFirst, ...dayFirst])];
 }
 
+/** From 1 to 12 for a month's name in lower case, and otherwise 0. */
+export const monthOf = (name: string): number => MONTHS.findIndex((month) => month.test(name)) + 1;
+
 function dayOf(year: string, month: string, day: string): string[] {
-  const number = /^\d/.test(month) ? Number(month) : MONTHS.findIndex((name) => name.test(month)) + 1;
+  const number = /^\d/.test(month) ? Number(month) : monthOf(month);
   const date = new Date(Date.UTC(Number(year), number - 1, Number(day)));
   const exists = date.getUTCFullYear() === Number(year) && date.getUTCMonth() === number - 1;
   return exists ? [date.toISOString().slice(0, 10)] : [];
