@@ -31,6 +31,14 @@ export type Reach = z.infer<typeof Reach>;
 const Offer = z.object({ brains: z.array(z.string()), folders: z.array(z.string()) });
 export type Offer = z.infer<typeof Offer>;
 
+/** A brain's rules hold for the URL and the key. */
+export const EmbeddingSettings = z.object({
+  url: z.string('embeddings need a URL, such as --url http://localhost:11434').pipe(BrainSettings.shape.url.unwrap()),
+  model: z.string('embeddings need a model, such as --model bge-m3').pipe(BrainSettings.shape.model.unwrap()),
+  keyEnv: BrainSettings.shape.keyEnv,
+});
+export type EmbeddingSettings = z.infer<typeof EmbeddingSettings>;
+
 const Replica = z.object({
   id: z.string(),
   name: z.string(),
@@ -54,6 +62,7 @@ const DeviceData = z.looseObject({
   certificate: z.object({ cert: z.string(), key: z.string() }).optional(),
   token: z.string().optional(),
   brains: z.array(BrainSettings).default([]),
+  embeddings: EmbeddingSettings.optional(),
   approvals: z.array(Approval).default([]),
   /** What this device's user lets that one host use. */
   offer: Offer.extend({ host: z.string() }).optional(),

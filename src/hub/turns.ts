@@ -5,7 +5,7 @@ import { Dispatcher } from '../team/turns/dispatcher.ts';
 import { noteInterrupted } from '../team/turns/shelving.ts';
 import type { Stage } from '../team/turns/stage.ts';
 import type { Hub } from './hub.ts';
-import { recall } from './memory/recall.ts';
+import { recallInTurns } from './memory/recall.ts';
 import { shelfOf } from './tasks.ts';
 
 export interface Turns {
@@ -29,7 +29,7 @@ export function stageOf(hub: Hub, running: () => Dispatcher['running'] = () => n
       chains: new Chains(),
     },
     conceal: (text) => hub.secrets.conceal(text),
-    recall: (question) => recall(hub, question),
+    recall: recallInTurns(hub),
     tasks: () => hub.tasks,
     approvedFolders: () => [
       ...new Set(

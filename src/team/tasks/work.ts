@@ -3,6 +3,8 @@ import type { Workbench, WorkbenchEvent } from '../../workbench/workbench.ts';
 import type { Agent } from '../agents/agent.ts';
 import { definitionOf } from '../agents/definitions.ts';
 import type { PlacedWorkbench } from '../machines/machines.ts';
+import { briefingFor } from '../memory/context/briefing.ts';
+import { ANYONE } from '../memory/context/reader.ts';
 import { concealedIn } from '../turns/toolbox.ts';
 import { instructionsOf, skillTools } from './briefing.ts';
 import { Countdown } from './countdown.ts';
@@ -161,7 +163,10 @@ export class Work {
     const { journal, thought, signal, ticket } = round;
     const { order, prompt } = ticket;
     const earlier = await earlierRounds(desk, ticket);
-    if (earlier.outside || order.outside) thought.add({ type: 'outside' });
+    // Its log and result are read by others, so it gets no private fact.
+    const facts = worker && (await briefingFor(desk, worker, { text: prompt, earlier: earlier.messages, reader: ANYONE }));
+    for (const warning of facts?.warnings ?? []) await journal.add('warning', warning);
+    if (earlier.outside || order.outside || facts?.outside) thought.add({ type: 'outside' });
     const { wanted, wish } = thinkingFor(order, worker, prompt);
     const tools = [
       ...workbench.tools.filter(({ name }) => rights.allows(name)),
@@ -171,7 +176,7 @@ export class Work {
       ...wish,
 
       instructions: await desk.conceal(instructionsOf(desk.team, worker, workbench.briefing)),
-      messages: [...earlier.messages, { role: 'user', text: prompt }],
+      messages: [...earlier.messages, ...(facts?.messages ?? []), { role: 'user', text: prompt }],
       tools: guardedTools(tools, workbench.folder, desk.conceal, journal),
       web: rights.web && rights.allows('web_search'),
       isTask: true,

@@ -26,6 +26,10 @@ const KEEPING_NOTES = (
 will need in ${folder}/: AGENTS.md as a short index, which you are shown in every turn; matters/<YYYY-MM-DD-topic>/ \
 for each thing that you follow up, with its goal, what was agreed and how it stands; projects/ for a note on each project.`;
 
+const REMEMBERING = `Facts from the team's memory are shown beside the newest message. When you learn something that \
+will matter later, remember it without asking, one fact at a time; what is about the user goes in the group you. When a \
+fact is no longer true, remember the new one with \`replaces\`. Make a fact private if the user wants it kept from the other agents.`;
+
 /** From the files as they are on disk. Nothing in them changes by itself, so that a model's cache holds. */
 export async function instructionsFor(
   place: Place,
@@ -42,6 +46,7 @@ export async function instructionsFor(
       `which the user edits too. Your id is ${agent.id}, and you run on the machine ${machine}.`,
     CONVENTIONS,
     isBot && has.has('write_note') && KEEPING_NOTES(botFolder(agent.id)),
+    has.has('remember') && REMEMBERING,
     has.has('start_task') && DELEGATING,
     agent.description,
     agent.body.trim(),

@@ -9,23 +9,22 @@ import { thinkingOf } from './thinking.ts';
 import { TOOLS, toolsFor } from './toolbox.ts';
 import { TurnBases } from './turn-bases.ts';
 
-const PLACEHOLDER = '(your next message)';
-
 /** What the agent's next turn would send. It changes nothing. */
-export async function previewOf(stage: Stage, agent: Agent, where = agent.id) {
+export async function previewOf(stage: Stage, agent: Agent, where = agent.id, message = '') {
   const { team, machines, told } = stage;
   const place = { team, agent, conversation: addressOf(team, where) };
-  const { instructions, messages } = await promptFor(place, {
+  const { instructions, messages, facts } = await promptFor(place, {
     machine: machines.homeOf(agent),
     around: await stage.around(agent.id),
     told: told.get(toldKey(agent.id, place.conversation.id)) ?? [],
     bases: new TurnBases(botFolder(agent.id)),
     conceal: stage.conceal,
-    text: PLACEHOLDER,
+    recall: stage.recall,
+    text: message.trim(),
     isDraft: true,
   });
-  const warnings = faultsIn(team, agent, TOOLS);
-  const { wanted, wish } = thinkingOf(agent, 'dialog', '');
+  const warnings = [...faultsIn(team, agent, TOOLS), ...facts.warnings];
+  const { wanted, wish } = thinkingOf(agent, 'dialog', message);
   const brain = await machines.preview(agent, wanted, { ...wish, instructions }).catch((error) => {
     warnings.push(machines.whyAway(agent) ?? messageOf(error));
     return { instructions };

@@ -10,6 +10,8 @@ import { forModel } from '../conversations/for-model.ts';
 import type { Message } from '../conversations/transcript.ts';
 import { COMFORTABLE, fitting } from '../conversations/window.ts';
 import { botFolder } from '../layout.ts';
+import { type Briefing, briefingFor } from '../memory/context/briefing.ts';
+import { readerIn } from '../memory/context/reader.ts';
 import { shortId } from '../names.ts';
 import { momentOf } from '../team.ts';
 import type { Audience, TurnResult } from './audience.ts';
@@ -34,6 +36,9 @@ export class Turn implements Steering {
   private readonly listeners = new Set<() => void>();
   private readonly thought = new Thought();
   private window: Message[] = [];
+  private context: TurnContext | undefined;
+  /** The facts that it has been shown. */
+  private readonly shown: string[] = [];
   private outsideBefore = false;
   private isThinking = false;
 
@@ -89,7 +94,24 @@ export class Turn implements Steering {
     const taken = await team.queue.change({ author: this.author }, claimAll).catch(() => []);
     this.outsideBefore ||= taken.some(({ outside }) => outside);
     const messages = await forModel(team, this.agent, taken);
-    return (await concealed({ instructions: '', messages }, this.stage.conceal)).messages;
+    const safe = await concealed({ instructions: '', messages }, this.stage.conceal);
+    return [...(await this.factsFor(taken)), ...safe.messages];
+  }
+
+  /** What messages that join it recall, and it has not been shown yet. */
+  private async factsFor(taken: Message[]): Promise<BrainMessage[]> {
+    const { context, shown, stage, window } = this;
+    if (!context || taken.length === 0) return [];
+    const asked = { text: taken.map(({ text }) => text).join('\n'), earlier: window, reader: readerIn(context), shown };
+    const facts = await briefingFor(stage, context.agent, asked);
+    this.learn(facts);
+    return facts.messages;
+  }
+
+  private learn({ lines, outside, warnings }: Briefing): void {
+    this.shown.push(...lines);
+    if (outside) this.thought.add({ type: 'outside' });
+    for (const warning of warnings) this.warn(warning);
   }
 
   /** Rejects with `keys` empty if the message was not taken up. */
@@ -104,6 +126,7 @@ export class Turn implements Steering {
     if (refusal) throw refusal;
     await this.commit();
     const context = this.contextFor(agent);
+    this.context = context;
     const failure = await this.think(context).catch((error: unknown) => this.stopping.signal.reason ?? error);
     this.isThinking = false;
     const { brain = '' } = this.thought;
@@ -149,7 +172,7 @@ export class Turn implements Steering {
   }
 
   private async think(context: TurnContext): Promise<undefined> {
-    const { team, machines, conceal, told } = this.stage;
+    const { team, machines, conceal, recall, told } = this.stage;
     const { agent, cause } = context;
     for (const fault of faultsIn(team, agent, TOOLS)) this.warn(fault);
     const key = toldKey(agent.id, this.conversation.id);
@@ -158,7 +181,8 @@ export class Turn implements Steering {
       around: await this.stage.around(agent.id),
       told: told.get(key) ?? [],
     };
-    const prompt = await promptFor(context, { ...sources, conceal, bases: this.bases, text: cause.text });
+    const prompt = await promptFor(context, { ...sources, conceal, recall, bases: this.bases, text: cause.text });
+    this.learn(prompt.facts);
     if (this.conversation.kind !== 'job') told.set(key, prompt.told);
     [this.window, this.outsideBefore, this.isThinking] = [prompt.window, prompt.outside, true];
     const { wanted, wish } = thinkingOf(agent, purposeOf(cause), cause.from === 'user' ? cause.text : '');
