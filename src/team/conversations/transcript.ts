@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Remembered } from '../memory/remembered.ts';
 
 const Marker = z.object({
   /** A `colleague` writes into another's dialog. A `note` is from the hub, such as word of a failure or an undo. */
@@ -22,6 +23,10 @@ const Marker = z.object({
   late: z.string().optional(),
   /** It holds outside content, or words written just after reading some. */
   outside: z.boolean().optional(),
+  /** What its turn changed in the memory. */
+  remembered: z.array(Remembered).optional(),
+  /** Its turn wrote a private fact, which these words may repeat. */
+  private: z.boolean().optional(),
   /** The user saw it as it came. */
   read: z.boolean().optional(),
 });

@@ -1,31 +1,85 @@
-import { z } from 'zod';
-import { composeMarkdown } from '../../engine/documents/patch.ts';
-import { slugOf } from '../names.ts';
-import { defineTool } from '../turns/tool.ts';
-import { DEFAULT_GROUP } from './fact.ts';
+import type { z } from 'zod';
+import { CrewfoldError } from '../../engine/errors.ts';
+import type { Work } from '../bots/operation.ts';
+import { patch } from '../bots/patch.ts';
+import { isSameName } from '../settings/lists.ts';
+import { momentOf, type Team } from '../team.ts';
+import type { Fact } from './fact.ts';
+import type { Saying } from './input.ts';
+import { askForYes, stopAsking, warnIfOutside } from './notices.ts';
+import { maySee } from './privacy/reader.ts';
+import { standingOf } from './standing.ts';
+import { addFact, factAt, retireFact } from './write.ts';
+import { asOwnCommit, factToChange, originOf, THE_USER, type Writer, type Written } from './writer.ts';
 
-export const remember = defineTool({
-  name: 'remember',
-  isHarmless: true,
-  aliases: ['memory', 'write'],
-  description:
-    "Save one fact in the team's memory, as a sentence that makes sense by itself. Never a secret.",
-  input: z.object({
-    text: z.string().trim().min(1).max(4000),
-    group: z.string().optional().describe('Such as you, preferences, people, places, projects or timeline.'),
-    title: z.string().max(200).optional(),
-    tags: z.array(z.string()).max(20).optional(),
-  }),
-  run({ text, group = '', ...given }, { team, author, now }) {
-    return team.queue.change({ author }, async (draft) => {
-      const [same] = team.views.collection('facts').list({ where: (fact) => fact.text === text, limit: 1 });
-      if (same) return `Already remembered, in ${same.path}.`;
-      const stem = `memory/${slugOf(group) || DEFAULT_GROUP}/${slugOf(given.title ?? text) || 'fact'}`;
-      let path = `${stem}.md`;
-      for (let number = 2; await draft.read(path); number++) path = `${stem}-${number}.md`;
-      const fields = { ...given, created: now().date, agent: author.name, turn: author.turn };
-      draft.write(path, composeMarkdown(fields, `${text.replaceAll('\0', '')}\n`));
-      return `Remembered, in ${path}.`;
-    });
-  },
-});
+/** Retires `old` in favour of `fact`, unless it has ended already. */
+async function replace(work: Work, writer: Writer, old: Fact | undefined, fact: Fact, until?: string) {
+  if (!old || old.id === fact.id || standingOf(old) === 'past') return undefined;
+  // Those who see the old fact must not learn of one that they may not see.
+  const mayName = fact.private === undefined || isSameName(fact.private, old.private);
+  await retireFact(work, old, { replacedBy: mayName ? fact.id : undefined, until });
+  stopAsking(work, old);
+  warnIfOutside(work, writer, old, 'replaced');
+  return { replaced: old.id, alsoPath: old.path, wasPrivate: old.private !== undefined };
+}
+
+async function confirm(work: Work, writer: Writer, fact: Fact) {
+  await patch(work, fact.path, { confirmed: undefined, replaces: undefined });
+  stopAsking(work, fact);
+  const known = work.team.views.collection('facts').get(fact.replaces ?? '');
+  const old = known && (await factAt(work, known.path));
+  return replace(work, writer, old && maySee(writer.reader, old) ? old : undefined, fact, fact.since);
+}
+
+/** `private` names the one agent that may see it; by default that of the fact that it replaces. */
+export function rememberFact(
+  team: Team,
+  writer: Writer,
+  { replaces, unconfirmed, ...given }: z.output<typeof Saying> & { private?: string | undefined },
+): Promise<Written> {
+  return asOwnCommit(team, writer, 'Remember a fact', async (work) => {
+    const old = replaces === undefined ? undefined : await factToChange(work, writer.reader, replaces);
+    const { path, isNew } = await addFact(
+      work,
+      {
+        ...given,
+        group: given.group ?? old?.group,
+        private: given.private ?? old?.private,
+        ...(unconfirmed && { confirmed: false, replaces: old?.id }),
+        created: momentOf(team, new Date()).date,
+        ...originOf(writer),
+      },
+      writer.reader,
+    );
+    const said = (await factAt(work, path)) as Fact;
+    if (isNew && unconfirmed) askForYes(work, writer, said);
+    // Said again with no outside content in sight, a guess or a report is a fact like any other.
+    const isVouched = !unconfirmed && !writer.outside && (said.confirmed === false || said.outside === true);
+    if (isVouched) await patch(work, path, originOf(writer));
+    const confirmed = isVouched ? await confirm(work, writer, said) : undefined;
+    const fact = (await factAt(work, path)) as Fact;
+    const current = old && (await factAt(work, old.path));
+    const mayReplace = !unconfirmed && fact.confirmed !== false;
+    const replaced = mayReplace ? await replace(work, writer, current, fact, given.since) : undefined;
+    const isChanged = isNew || isVouched || replaced !== undefined;
+    return { action: 'remembered', fact, isChanged, ...confirmed, ...replaced };
+  });
+}
+
+/** The user's yes or no to a fact that waits. A no forgets it. */
+export function answerFact(team: Team, id: string, isYes: boolean): Promise<Written> {
+  return asOwnCommit(team, THE_USER, isYes ? 'Confirm a fact' : 'Decline a fact', async (work) => {
+    const fact = await factToChange(work, 'user', id);
+    if (fact.confirmed !== false) {
+      const message = `${fact.id} does not wait for a yes. See \`crewfold memory list --waiting\`.`;
+      throw new CrewfoldError('conflict', 'not-waiting', message);
+    }
+    if (isYes) {
+      const replaced = await confirm(work, THE_USER, fact);
+      return { action: 'remembered', fact: { ...fact, confirmed: true }, isChanged: true, ...replaced };
+    }
+    stopAsking(work, fact);
+    work.draft.remove(fact.path);
+    return { action: 'forgot', fact, isChanged: true };
+  });
+}

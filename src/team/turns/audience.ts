@@ -1,7 +1,10 @@
+import type { Remembered } from '../memory/remembered.ts';
+
 export type TurnEvent =
   | { type: 'text'; text: string }
   | { type: 'tool'; name: string; input: unknown }
   | { type: 'warning'; message: string }
+  | ({ type: 'remembered' } & Remembered)
   /** The message waits in the outbox. */
   | { type: 'waiting'; id: string }
   /** It has been taken up, and what follows is from this turn. */

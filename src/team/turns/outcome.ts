@@ -43,6 +43,14 @@ export async function recordOutcome(
   for (const text of outcome.notes) await add({ role: 'note', text });
   const read = reply.read || (cause.background && isQuiet(reply.text)) || undefined;
   if (reply.text) await add({ role: 'agent', agent, ...reply, read });
+  else if (reply.remembered)
+    await add({
+      role: 'note',
+      text: `${agent} changed the memory.`,
+      remembered: reply.remembered,
+      private: reply.private,
+      read,
+    });
   const whose = conversation.kind === 'group' ? `The turn of ${agent}` : 'This turn';
   if (failure) await add({ role: 'note', text: `${whose} did not finish. ${failure}` });
   if (failure) reportFailure(draft, cause, agent, failure);

@@ -1,5 +1,6 @@
 import type { RelayEvent } from '../../brains/brains.ts';
 import type { Message } from '../conversations/transcript.ts';
+import { forTheRecord, type Remembered } from '../memory/remembered.ts';
 
 /** What has come from the brains so far, which is kept after a failure too. */
 export class Thought {
@@ -7,6 +8,7 @@ export class Thought {
   brain: string | undefined;
   outside = false;
   readonly warnings = new Set<string>();
+  readonly remembered: Remembered[] = [];
   private done: Extract<RelayEvent, { type: 'done' }> | undefined;
 
   add(event: RelayEvent): void {
@@ -27,6 +29,8 @@ export class Thought {
       inputTokens,
       outputTokens,
       outside: this.outside || undefined,
+      remembered: this.remembered.length > 0 ? this.remembered.map(forTheRecord) : undefined,
+      private: this.remembered.some((it) => it.private) || undefined,
     };
   }
 }

@@ -3,6 +3,7 @@ import type { Author } from '../../engine/changes/change.ts';
 import type { Agent } from '../agents/agent.ts';
 import type { Conversation } from '../conversations/address.ts';
 import type { Letter } from '../conversations/letter.ts';
+import type { Remembered } from '../memory/remembered.ts';
 import type { Moment, Team } from '../team.ts';
 import type { Stage } from './stage.ts';
 import type { TurnBases } from './turn-bases.ts';
@@ -28,6 +29,8 @@ export interface TurnContext extends Place {
   hasReadOutside(): boolean;
   /** A tool calls it before it returns outside content. */
   readsOutside(): void;
+  /** Shows a change to the memory under the reply. */
+  remembered?(change: Remembered): void;
   /** For a text that is about to be cut: a part of a secret would no longer be recognised. */
   conceal(text: string): Promise<string>;
   now(): Moment;
