@@ -33,7 +33,9 @@ export type Offer = z.infer<typeof Offer>;
 
 /** A brain's rules hold for the URL and the key. */
 export const EmbeddingSettings = z.object({
-  url: z.string('embeddings need a URL, such as --url http://localhost:11434').pipe(BrainSettings.shape.url.unwrap()),
+  url: z
+    .string('embeddings need a URL, such as --url http://localhost:11434')
+    .pipe(BrainSettings.shape.url.unwrap()),
   model: z.string('embeddings need a model, such as --model bge-m3').pipe(BrainSettings.shape.model.unwrap()),
   keyEnv: BrainSettings.shape.keyEnv,
 });

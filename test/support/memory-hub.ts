@@ -24,14 +24,27 @@ export async function memoryHub(files: Record<string, string>, script: Script = 
   const server = await startModelServer(script);
   const location = locate(root, env);
   const open = async () =>
-    (await Owner.open({ location, env, mode: 'serve', claim: 'init', warn: (it) => void warnings.push(it) })) as Owner;
+    (await Owner.open({
+      location,
+      env,
+      mode: 'serve',
+      claim: 'init',
+      warn: (it) => void warnings.push(it),
+    })) as Owner;
   let owner = await open();
   onTestFinished(() => owner.close().then(server.close));
   // biome-ignore lint/suspicious/noExplicitAny: JSON, as from a command.
   const call = (route: string, input: object = {}): Promise<any> =>
-    owner.perform(actions.find((it) => it.route === route) as Action, input, { caller: { kind: 'owner' }, signal: owner.signal });
+    owner.perform(actions.find((it) => it.route === route) as Action, input, {
+      caller: { kind: 'owner' },
+      signal: owner.signal,
+    });
   await call('brains/add', { name: 'test', kind: 'openai-compatible', url: server.url, model: 'scripted' });
-  const lastPrompt = () => server.requests.at(-1)?.messages.map(({ text }) => text).join('\n') ?? '';
+  const lastPrompt = () =>
+    server.requests
+      .at(-1)
+      ?.messages.map(({ text }) => text)
+      .join('\n') ?? '';
   return {
     ...{ root, server, warnings, call, lastPrompt },
     write: (more: Record<string, string>) => writeFiles(root, more),

@@ -19,13 +19,17 @@ export function embeddingCommands(_program: Command, memory: Command): void {
     .description('show or set the server that lets facts be found by meaning')
     .option('--url <url>', 'Ollama, or any OpenAI-compatible server')
     .option('--model <model>', 'an embedding model')
-    .option('--key-env <variable>', "the variable in the hub's environment, or the secret in the vault, that holds the key")
+    .option(
+      '--key-env <variable>',
+      "the variable in the hub's environment, or the secret in the vault, that holds the key",
+    )
     .addOption(new Option('--off', 'use none, and delete the vectors').conflicts(['url', 'model', 'keyEnv']))
     .addHelpText('after', EXAMPLES)
     .action(async ({ off, ...settings }, command) => {
       const door = new Door(command);
       if (off) return door.show(await door.post<Status>('memory/embeddings/off'), described);
-      if (Object.keys(settings).length === 0) return door.show(await door.get<Status>('memory/embeddings'), described);
+      if (Object.keys(settings).length === 0)
+        return door.show(await door.get<Status>('memory/embeddings'), described);
       await door.post('memory/embeddings/set', settings);
       // The setting stands though the server is down for now, as a brain's does.
       const status = await embed(door).catch(async (error) => {
@@ -50,10 +54,12 @@ const embed = (door: Door) =>
   });
 
 function described({ on, url, model, dimensions, embedded = 0, pending, skipped, problem }: Status): string {
-  if (!on) return 'Embeddings are off: facts are found by their words. See `crewfold memory embeddings --help`.';
+  if (!on)
+    return 'Embeddings are off: facts are found by their words. See `crewfold memory embeddings --help`.';
   return [
     `${model} at ${url}${dimensions ? `, ${dimensions} dimensions` : ''}: ${counted(embedded, 'fact')} embedded.`,
-    pending && `Waiting: ${counted(pending, 'fact')}. A running hub embeds them, and so does \`crewfold memory embed\`.`,
+    pending &&
+      `Waiting: ${counted(pending, 'fact')}. A running hub embeds them, and so does \`crewfold memory embed\`.`,
     skipped && `Left out for a secret, or refused by the server: ${counted(skipped, 'fact')}.`,
     problem,
   ]

@@ -40,7 +40,9 @@ export class Embeddings {
       secrets: () => hub.secrets.values(),
       signal,
       onNewDimensions: (before, now) => {
-        this.news = [`The embedding server's vectors have ${now} dimensions, not ${before}, so all are made again.`];
+        this.news = [
+          `The embedding server's vectors have ${now} dimensions, not ${before}, so all are made again.`,
+        ];
         if (this.isServing) hub.options.warn(this.news.join());
       },
     });
@@ -51,11 +53,14 @@ export class Embeddings {
   /** Waits `waitMs` at most, and not at all for a server that has just failed. */
   async vectorFor(text: string, waitMs: number): Promise<{ vector: Vector | undefined; warnings: string[] }> {
     await this.cache.refresh();
-    const vector = this.overdue > 0 || Date.now() < this.restsUntil ? undefined : await this.ask(text, waitMs);
+    const vector =
+      this.overdue > 0 || Date.now() < this.restsUntil ? undefined : await this.ask(text, waitMs);
     const warnings = this.news.splice(0);
     if (!vector) warnings.push(`${this.problem ?? SLOW} ${MEANWHILE}`);
     else if (!this.isServing && this.cache.pending.size > 0)
-      warnings.push('Some facts have no vector yet, and are found by their words alone. Run `crewfold memory embed`.');
+      warnings.push(
+        'Some facts have no vector yet, and are found by their words alone. Run `crewfold memory embed`.',
+      );
     return { vector, warnings };
   }
 
@@ -129,7 +134,8 @@ export class Embeddings {
   }
 
   private note(problem: string): void {
-    if (this.isServing && !this.problem && !this.closing.signal.aborted) this.hub.options.warn(`${problem} ${MEANWHILE}`);
+    if (this.isServing && !this.problem && !this.closing.signal.aborted)
+      this.hub.options.warn(`${problem} ${MEANWHILE}`);
     this.problem = problem;
   }
 }

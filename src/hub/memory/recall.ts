@@ -23,7 +23,11 @@ export async function recall(hub: Hub, question: Question, waitMs = WAIT_MS.sear
   const { vector, warnings = [] } = (await embeddings?.vectorFor(text, waitMs)) ?? {};
   if (!embeddings || !vector) return { hits: rank(hub.team, question), warnings };
   const limit = Math.max(question.limit, CANDIDATES);
-  const near = embeddings.cache.nearest(vector, limit, (fact: Fact) => maySee(reader, fact) && holds(fact, asOf));
+  const near = embeddings.cache.nearest(
+    vector,
+    limit,
+    (fact: Fact) => maySee(reader, fact) && holds(fact, asOf),
+  );
   return { hits: fuse(rank(hub.team, { ...question, limit }), near, question), warnings };
 }
 

@@ -164,7 +164,9 @@ export class Work {
     const { order, prompt } = ticket;
     const earlier = await earlierRounds(desk, ticket);
     // Its log and result are read by others, so it gets no private fact.
-    const facts = worker && (await briefingFor(desk, worker, { text: prompt, earlier: earlier.messages, reader: ANYONE }));
+    const facts =
+      worker &&
+      (await briefingFor(desk, worker, { text: prompt, earlier: earlier.messages, reader: ANYONE }));
     for (const warning of facts?.warnings ?? []) await journal.add('warning', warning);
     if (earlier.outside || order.outside || facts?.outside) thought.add({ type: 'outside' });
     const { wanted, wish } = thinkingFor(order, worker, prompt);

@@ -56,19 +56,25 @@ export async function promptFor(place: Place, sources: PromptSources): Promise<P
   const { newest, ...prompt } = await readPrompt(place, sources);
   const { instructions, messages } = await concealed(prompt, sources.conceal);
   const { text } = sources;
-  const earlier = prompt.window.slice(0, sources.isDraft ? -1 : undefined).filter((message) => message.role !== 'note' && message.text !== text);
+  const earlier = prompt.window
+    .slice(0, sources.isDraft ? -1 : undefined)
+    .filter((message) => message.role !== 'note' && message.text !== text);
   // Outside the queue, since it may wait for a server.
   const facts = await briefingFor({ ...sources, team }, agent, { text, earlier, reader: readerIn(place) });
   return { ...prompt, instructions, messages: messages.toSpliced(newest, 0, ...facts.messages), facts };
 }
 
 /** `newest` is the place in `messages` of the one to answer. */
-function readPrompt(place: Place, sources: PromptSources): Promise<Omit<Prompt, 'facts'> & { newest: number }> {
+function readPrompt(
+  place: Place,
+  sources: PromptSources,
+): Promise<Omit<Prompt, 'facts'> & { newest: number }> {
   const { team, agent, conversation } = place;
   return team.queue.change({ author: USER }, async (draft) => {
     const instructions = await instructionsFor(place, sources.machine, draft, sources.bases);
     const { summary, messages: window, hasGap } = await windowOf(team, conversation.id);
-    if (sources.isDraft) window.push({ role: 'user', at: 'now', text: sources.text || '(your next message)' });
+    if (sources.isDraft)
+      window.push({ role: 'user', at: 'now', text: sources.text || '(your next message)' });
     const told = nextTold(sources.told, window, place, sources.around, new Date());
     const references = await referenced(place, sources);
     const messages = (await forModel(team, agent.id, window)).flatMap((message, index): BrainMessage[] => {
@@ -87,11 +93,7 @@ function readPrompt(place: Place, sources: PromptSources): Promise<Omit<Prompt, 
     return {
       instructions,
       newest: dialog.length - Number(dialog.at(-1)?.role === 'user'),
-      messages: [
-        ...dialog,
-        ...references.flatMap(({ text }) => asUser(text)),
-        ...asUser(cue),
-      ],
+      messages: [...dialog, ...references.flatMap(({ text }) => asUser(text)), ...asUser(cue)],
       window,
       told,
       outside: [...window, ...references].some(({ outside }) => outside),

@@ -102,7 +102,12 @@ export class Turn implements Steering {
   private async factsFor(taken: Message[]): Promise<BrainMessage[]> {
     const { context, shown, stage, window } = this;
     if (!context || taken.length === 0) return [];
-    const asked = { text: taken.map(({ text }) => text).join('\n'), earlier: window, reader: readerIn(context), shown };
+    const asked = {
+      text: taken.map(({ text }) => text).join('\n'),
+      earlier: window,
+      reader: readerIn(context),
+      shown,
+    };
     const facts = await briefingFor(stage, context.agent, asked);
     this.learn(facts);
     return facts.messages;
@@ -166,6 +171,10 @@ export class Turn implements Steering {
       stage: this.stage,
       hasReadOutside: () => this.outsideBefore || thought.outside,
       readsOutside: () => thought.add({ type: 'outside' }),
+      remembered: (change) => {
+        thought.remembered.push(change);
+        this.audience.tell(this, { type: 'remembered', ...change });
+      },
       conceal: this.stage.conceal,
       now: () => momentOf(team, new Date()),
     };
@@ -181,7 +190,13 @@ export class Turn implements Steering {
       around: await this.stage.around(agent.id),
       told: told.get(key) ?? [],
     };
-    const prompt = await promptFor(context, { ...sources, conceal, recall, bases: this.bases, text: cause.text });
+    const prompt = await promptFor(context, {
+      ...sources,
+      conceal,
+      recall,
+      bases: this.bases,
+      text: cause.text,
+    });
     this.learn(prompt.facts);
     if (this.conversation.kind !== 'job') told.set(key, prompt.told);
     [this.window, this.outsideBefore, this.isThinking] = [prompt.window, prompt.outside, true];

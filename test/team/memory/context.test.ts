@@ -62,8 +62,13 @@ test('an outside fact enters only when it is recalled, and the turn has then rea
   const hub = await memoryHub({ 'memory/you/tea.md': fact('outside: true', 'Prefers oolong.') });
   expect(await hub.say('assistant', 'Good morning')).not.toContain('oolong');
   expect(await hub.say('assistant', 'Order oolong')).toMatch(/outside report.*Prefers oolong/);
-  const messages: { role: string; outside?: boolean }[] = await hub.call('messages', { conversation: 'assistant' });
-  expect(messages.filter(({ role }) => role === 'agent').map(({ outside }) => outside)).toEqual([undefined, true]);
+  const messages: { role: string; outside?: boolean }[] = await hub.call('messages', {
+    conversation: 'assistant',
+  });
+  expect(messages.filter(({ role }) => role === 'agent').map(({ outside }) => outside)).toEqual([
+    undefined,
+    true,
+  ]);
 });
 
 test('a private fact is volunteered only where no other agent reads the reply', async () => {
@@ -72,18 +77,32 @@ test('a private fact is volunteered only where no other agent reads the reply', 
       ...botFiles('doctor'),
       'memory/you/knee.md': fact('private: doctor', 'The knee was operated on.'),
       'memory/you/walks.md': 'Walks daily.\n',
-      'conversations/ward/conversation.md': fact('kind: group\nmembers: [doctor, assistant]', ''),
+      'conversations/ward/conversation.json': JSON.stringify({
+        kind: 'group',
+        members: ['doctor', 'assistant'],
+      }),
     },
     ({ messages, toolResults }) =>
       messages.at(-1)?.text.endsWith('Consult') && toolResults.length === 0
-        ? { calls: [{ name: 'ask_colleague', input: { name: 'doctor', text: 'How is the knee? See #memory/you/knee.md' } }] }
+        ? {
+            calls: [
+              {
+                name: 'ask_colleague',
+                input: { to: 'doctor', text: 'How is the knee? See #memory/you/knee.md' },
+              },
+            ],
+          }
         : { text: 'Noted.' },
   );
   await hub.say('assistant', 'Consult');
-  await expect.poll(() => hub.server.requests.some(({ system }) => system.includes('id is doctor'))).toBe(true);
-  await hub.say('ward', '@doctor How is the knee?');
+  await expect
+    .poll(() => hub.server.requests.some(({ system }) => system.includes('id is doctor')))
+    .toBe(true);
+  await hub.say('ward', '@<bot:doctor> How is the knee?');
   await hub.call('tasks/run', { dir: tempFolder(), prompt: 'Write on the knee', agent: 'doctor' });
-  const sent = hub.server.requests.map(({ messages }) => factsIn(messages.map(({ text }) => text).join('\n')));
+  const sent = hub.server.requests.map(({ messages }) =>
+    factsIn(messages.map(({ text }) => text).join('\n')),
+  );
   for (const facts of sent) expect(facts).toMatch(/Walks daily\."$/);
   expect(sent.join()).not.toContain('operated');
   expect(await hub.say('doctor', 'Hello')).toMatch(/private\) "The knee was operated on/);
@@ -104,7 +123,11 @@ test('an agent with no tool that reads gets no facts, and a secret in a fact is 
 
 test('a message that joins a turn brings its own facts, and none twice', async () => {
   const held = gate();
-  const files = { ...otherFacts(), 'memory/you/nuts.md': 'Allergic to nuts.\n', 'memory/mira.md': 'Mira plays the oboe.\n' };
+  const files = {
+    ...otherFacts(),
+    'memory/you/nuts.md': 'Allergic to nuts.\n',
+    'memory/mira.md': 'Mira plays the oboe.\n',
+  };
   const hub = await memoryHub(files, async ({ index }) => {
     await held.opened;
     return index === 0 ? { calls: [{ name: 'list_files', input: {} }] } : { text: 'Done.' };

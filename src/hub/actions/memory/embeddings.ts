@@ -20,7 +20,13 @@ async function statusOf(hub: Hub): Promise<z.input<typeof Status>> {
   if (!embeddings) return { on: false };
   const { cache, settings } = embeddings;
   await cache.refresh();
-  return { on: true, ...settings, dimensions: cache.dimensions, ...cache.counts(), problem: embeddings.problem };
+  return {
+    on: true,
+    ...settings,
+    dimensions: cache.dimensions,
+    ...cache.counts(),
+    problem: embeddings.problem,
+  };
 }
 
 const embeddings = defineAction({

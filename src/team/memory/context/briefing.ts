@@ -39,7 +39,8 @@ export async function briefingFor(
 ): Promise<Briefing> {
   const { team, conceal } = memory;
   const all = team.views.collection('facts');
-  if (all.size === 0 || !mayReadMemory(agent)) return { messages: [], lines: [], outside: false, warnings: [] };
+  if (all.size === 0 || !mayReadMemory(agent))
+    return { messages: [], lines: [], outside: false, warnings: [] };
   const { recalled, warnings } = await recallFor(memory, asked);
   const screen = new Screen(team, asked.reader);
   const chosen = new Map<string, { line: string; outside: boolean }>();
@@ -64,7 +65,9 @@ export async function briefingFor(
   const count = chosen.size;
   const isWhole = all.size <= SMALL_MEMORY && (await take(all.list(), stands));
 
-  const news = [...chosen.values()].slice(0, isWhole ? undefined : count).filter(({ line }) => !asked.shown?.includes(line));
+  const news = [...chosen.values()]
+    .slice(0, isWhole ? undefined : count)
+    .filter(({ line }) => !asked.shown?.includes(line));
   const lines = news.map(({ line }) => line);
   return {
     messages: lines.length > 0 ? [{ role: 'user', text: await conceal([HEADING, ...lines].join('\n')) }] : [],
@@ -77,7 +80,12 @@ export async function briefingFor(
 async function lineOf(fact: Fact, conceal: Memory['conceal']): Promise<string> {
   // Before the cut, which could leave too little of a secret to know it by.
   const cut = async (text: string, tokens: number) =>
-    startWithin(text, tokens) === text ? text : `${startWithin(await conceal(text), tokens)}… [more in its file]`;
-  const [text, title] = [await cut(fact.text, FACT_TOKENS), fact.title && (await cut(fact.title, FACT_TOKENS / 4))];
+    startWithin(text, tokens) === text
+      ? text
+      : `${startWithin(await conceal(text), tokens)}… [more in its file]`;
+  const [text, title] = [
+    await cut(fact.text, FACT_TOKENS),
+    fact.title && (await cut(fact.title, FACT_TOKENS / 4)),
+  ];
   return factForModel({ ...fact, text, title });
 }

@@ -38,9 +38,7 @@ export async function recallFor(
   const isShort = startWithin(text, SHORT_TOKENS) === text;
   const before = isShort ? earlier.slice(-EARLIER_MESSAGES).map((message) => message.text) : [];
   const ask = async (whole: string, limit: number) =>
-    whole.trim()
-      ? recall({ text: endsOf(await conceal(whole)), reader, limit })
-      : { hits: [], warnings: [] };
+    whole.trim() ? recall({ text: endsOf(await conceal(whole)), reader, limit }) : { hits: [], warnings: [] };
   const [own, helped] = await Promise.all([ask(text, HITS), ask(before.join('\n'), HITS_FOR_EARLIER)]);
   return {
     recalled: [...strong(own.hits), ...strong(helped.hits).filter(({ outside }) => !outside)],

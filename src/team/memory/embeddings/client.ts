@@ -16,7 +16,11 @@ export const serverFailure = (cause: string, code = 'embeddings-failed'): Crewfo
   new CrewfoldError('unavailable', code, `The embedding server ${cause}`);
 
 /** One vector for each text, in order and all of one length. A failure names the cause, and never holds the key. */
-export async function embed(connection: Connection, texts: string[], signal: AbortSignal): Promise<number[][]> {
+export async function embed(
+  connection: Connection,
+  texts: string[],
+  signal: AbortSignal,
+): Promise<number[][]> {
   const { endpoint, key } = connection;
   const fail = (cause: string, code?: string) => serverFailure(`at ${endpoint.origin} ${cause}`, code);
   const { status, body } = await post(connection, texts, signal).catch((error) => {

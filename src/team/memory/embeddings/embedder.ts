@@ -35,7 +35,11 @@ export class Embedder {
 
   async question(text: string): Promise<Vector> {
     const found = await findSecrets(text, this.options.secrets());
-    const safe = withPlaceholders(text, found, found.map(({ kind }) => kind));
+    const safe = withPlaceholders(
+      text,
+      found,
+      found.map(({ kind }) => kind),
+    );
     return (await this.ask([startOf(safe)]))[0] as Vector;
   }
 
@@ -69,7 +73,9 @@ export class Embedder {
     await this.cache.put(secret);
     const vectors = batch.size > 0 ? await this.askInParts([...batch.values()]) : [];
     const fits = (vector?: Vector | null) => !vector || vector.dimensions === this.cache.dimensions;
-    await this.cache.put([...batch.keys()].map((slot, at) => [slot, fits(vectors[at]) ? vectors[at] : undefined]));
+    await this.cache.put(
+      [...batch.keys()].map((slot, at) => [slot, fits(vectors[at]) ? vectors[at] : undefined]),
+    );
   }
 
   /** Servers limit batches and texts, each in its own way. One text that is refused must not hold up the rest. */
@@ -82,7 +88,10 @@ export class Embedder {
     await this.check();
     const [first = '', half] = [texts[0], Math.floor(texts.length / 2)];
     if (half > 0)
-      return [...(await this.askInParts(texts.slice(0, half))), ...(await this.askInParts(texts.slice(half)))];
+      return [
+        ...(await this.askInParts(texts.slice(0, half))),
+        ...(await this.askInParts(texts.slice(half))),
+      ];
     return first.length > FEWEST_CHARACTERS ? this.askInParts([startOf(first, first.length / 2)]) : [null];
   }
 

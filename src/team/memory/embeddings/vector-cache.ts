@@ -107,14 +107,18 @@ export class VectorCache {
   async expect(dimensions: number): Promise<void> {
     if (dimensions === this.known) return;
     this.known = dimensions;
-    const others = [...this.unrelated, ...this.slots.values()].filter(({ vector }) => vector && vector.dimensions !== dimensions);
+    const others = [...this.unrelated, ...this.slots.values()].filter(
+      ({ vector }) => vector && vector.dimensions !== dimensions,
+    );
     await this.put(others.map((slot) => [slot, undefined]));
   }
 
   /** Closest first, and none below the floor. */
   nearest(query: Vector, limit: number, isWanted: (fact: Fact) => boolean): Near[] {
     if (query.dimensions !== this.known || this.unrelated.some((slot) => this.pending.has(slot))) return [];
-    const level = unrelatedLevel(this.unrelated.map(({ vector }) => (vector ? similarity(query, vector) : 0)));
+    const level = unrelatedLevel(
+      this.unrelated.map(({ vector }) => (vector ? similarity(query, vector) : 0)),
+    );
     const close: { ids: string[]; closeness: number }[] = [];
     for (const { ids, vector } of this.slots.values()) {
       const closeness = vector ? (similarity(query, vector) - level) / (1 - level) : 0;
@@ -146,7 +150,11 @@ export class VectorCache {
 
   private async load(): Promise<Slot[]> {
     for (const [key, stored] of await this.state.entries<Stored>(VECTORS))
-      this.slots.set(key, { key, ids: [], vector: stored && { ...stored, values: new Int8Array(stored.values) } });
+      this.slots.set(key, {
+        key,
+        ids: [],
+        vector: stored && { ...stored, values: new Int8Array(stored.values) },
+      });
     this.unrelated = UNRELATED.map((text) => Object.assign(this.slotFor(text), { text }));
     this.known = this.unrelated.find(({ vector }) => vector)?.vector?.dimensions;
     for (const { id } of this.facts.list()) this.changed.add(id);
