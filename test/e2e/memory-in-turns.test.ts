@@ -36,7 +36,7 @@ test('what one bot was told in Russian and another in Chinese, each knows when a
   const server = await startEmbeddingServer();
   const status = await team.json('memory', 'embeddings', '--url', server.url, '--model', 'scripted');
   expect(status).toMatchObject({ on: true, embedded: 302, pending: 0 });
-  expect(await shown('researcher', snack)).toContain(NUTS);
-  expect(await shown('assistant', address)).toContain(HOME);
+  await expect.poll(() => shown('researcher', snack)).toContain(NUTS);
+  await expect.poll(() => shown('assistant', address)).toContain(HOME);
   team.expectCleanRepository();
 });

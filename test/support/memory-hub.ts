@@ -49,7 +49,7 @@ export async function memoryHub(files: Record<string, string>, script: Script = 
     ...{ root, server, warnings, call, lastPrompt },
     write: (more: Record<string, string>) => writeFiles(root, more),
     /** Resolves to the messages that the model was sent. */
-    say: (to: string, text: string) => call('say', { to, text }).then(lastPrompt),
+    say: (agent: string, text: string) => call('say', { agent, text }).then(lastPrompt),
     async restart() {
       await owner.close();
       owner = await open();

@@ -99,11 +99,13 @@ export class Embeddings {
   }
 
   private async ask(text: string, waitMs: number): Promise<Vector | undefined> {
+    // Before the clock starts, so that loading code does not count against the server.
+    const safe = await this.embedder.withoutSecrets(text);
+    const asked = this.watched(this.embedder.question(safe)).catch(() => undefined);
     let timer: NodeJS.Timeout | undefined;
     const due = new Promise<'due'>((resolve) => {
       timer = setTimeout(resolve, waitMs, 'due');
     });
-    const asked = this.watched(this.embedder.question(text)).catch(() => undefined);
     const vector = await Promise.race([asked, due]);
     if (vector === 'due') {
       this.note(SLOW);

@@ -134,7 +134,7 @@ test('a message that joins a turn brings its own facts, and none twice', async (
   });
   const turn = hub.say('assistant', 'Plan dinner');
   await expect.poll(() => hub.server.requests.length).toBe(1);
-  await hub.call('send', { to: 'assistant', text: 'Mira comes too' });
+  await hub.call('send', { agent: 'assistant', text: 'Mira comes too' });
   held.open();
   expect((await turn).match(/Allergic|oboe|Mira comes/g)).toEqual(['Allergic', 'oboe', 'Mira comes']);
 });

@@ -84,15 +84,15 @@ test.each<[string, (response: ServerResponse) => unknown, string]>([
 ])('with a server that %s, turns go on by words, and the cause is named once', async (_, fault, cause) => {
   const { hub, server, recall } = await embedding({ ...NUTS, ...otherFacts() });
   server.fault = fault;
+  expect(await recall('walnuts')).toMatchObject({
+    hits: [{ id: 'nuts' }],
+    warnings: [expect.stringContaining(cause)],
+  });
   for (const text of ['Any walnuts?', 'More walnuts?'])
     expect(await hub.say('assistant', text)).toContain('Allergic');
   const messages: { text: string }[] = await hub.call('messages', { conversation: 'assistant' });
   expect(messages.filter(({ text }) => text.includes(cause))).toHaveLength(1);
   expect(hub.warnings.filter((it) => it.includes('embedding'))).toEqual([expect.stringContaining(cause)]);
-  expect(await recall('walnuts')).toMatchObject({
-    hits: [{ id: 'nuts' }],
-    warnings: [expect.stringContaining(cause)],
-  });
 });
 
 test('a hub catches up by itself once the server is back', async () => {

@@ -33,13 +33,17 @@ export class Embedder {
     private readonly options: EmbedderOptions,
   ) {}
 
-  async question(text: string): Promise<Vector> {
+  async withoutSecrets(text: string): Promise<string> {
     const found = await findSecrets(text, this.options.secrets());
-    const safe = withPlaceholders(
+    return withPlaceholders(
       text,
       found,
       found.map(({ kind }) => kind),
     );
+  }
+
+  /** For a text from `withoutSecrets`. */
+  async question(safe: string): Promise<Vector> {
     return (await this.ask([startOf(safe)]))[0] as Vector;
   }
 
