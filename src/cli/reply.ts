@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { ActionEvent } from '../hub/actions/action.ts';
 import type { ResultOf } from '../hub/actions/actions.ts';
+import { rememberedLine } from '../team/memory/remembered-line.ts';
 import type { Door } from './door.ts';
 import { printJson, tell, write } from './terminal.ts';
 
@@ -29,6 +30,7 @@ export async function streamReply(
 ): Promise<void> {
   let midLine = false;
   let speakers = 0;
+  const remembered: string[] = [];
   const endLine = () => {
     if (midLine) write('\n');
     midLine = false;
@@ -45,14 +47,18 @@ export async function streamReply(
     } else if (event.type === 'tool') {
       if (process.stdout.isTTY) endLine();
       tell(`  ${toolLine(event)}`);
-    } else if (event.type === 'waiting') tell(waitingLine(event.id));
+    } else if (event.type === 'remembered') remembered.push(rememberedLine(event));
+    else if (event.type === 'waiting') tell(waitingLine(event.id));
     else if (event.type === 'turn' && event.inGroup) {
       endLine();
       write(`${speakers++ > 0 ? '\n' : ''}${event.agent}: `);
       midLine = true;
     }
   };
-  const result = await door.post<ResultOf<'say'>>(route, input, emit).finally(endLine);
+  const result = await door.post<ResultOf<'say'>>(route, input, emit).finally(() => {
+    endLine();
+    for (const line of remembered) tell(`  ${line}`);
+  });
   if (door.json) return printJson(result);
   if (result.queued) return tell(queuedLine(result.queued));
   const isElsewhere =

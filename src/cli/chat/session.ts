@@ -2,7 +2,8 @@ import { messageOf } from '../../engine/errors.ts';
 import type { ActionEvent } from '../../hub/actions/action.ts';
 import type { ResultOf } from '../../hub/actions/actions.ts';
 import { originalOf } from '../../team/conversations/ids.ts';
-import { badgeOf, speakerOf } from '../commands/conversations.ts';
+import { rememberedLine } from '../../team/memory/remembered-line.ts';
+import { badgeOf, bodyOf, speakerOf } from '../commands/conversations.ts';
 import type { Door } from '../door.ts';
 import { queuedLine, toolLine } from '../reply.ts';
 import type { Screen } from './screen.ts';
@@ -85,12 +86,17 @@ export class Session {
       if (waiting) this.undelivered.splice(this.undelivered.indexOf(waiting), 1);
       waiting = undefined;
     };
+    const remembered: string[] = [];
+    const showRemembered = () => {
+      for (const line of remembered.splice(0)) screen.line(line, 'green');
+    };
     const emit = (event: ActionEvent) => {
       if (event.type === 'waiting') {
         waiting = event.id;
         this.undelivered.push(event.id);
         screen.aside('(undelivered for now; /withdraw takes it back)', 'dim');
       } else if (event.type === 'turn') {
+        showRemembered();
         if (waiting) screen.aside('(delivered)', 'dim');
         delivered();
         isOwn = !this.seen.has(event.turn);
@@ -100,10 +106,13 @@ export class Session {
       } else if (!isOwn) return;
       else if (event.type === 'text') screen.stream(event.text);
       else if (event.type === 'tool') screen.line(toolLine(event), 'dim');
+      else if (event.type === 'remembered') remembered.push(rememberedLine(event));
       else if (event.type === 'warning') screen.line(event.message, 'yellow');
     };
     try {
-      const { queued, brain, conversation } = await this.door.post<ResultOf<'say'>>(route, input, emit);
+      const { queued, brain, conversation } = await this.door
+        .post<ResultOf<'say'>>(route, input, emit)
+        .finally(showRemembered);
       this.to = conversation;
       if (queued) {
         this.undelivered.push(queued);
@@ -123,6 +132,6 @@ export class Session {
       `${speakerOf(message)} (${badgeOf(message)})`,
       message.role === 'agent' ? ['bold', 'cyan'] : 'bold',
     );
-    screen.stream(`${message.text}\n\n`);
+    screen.stream(`${bodyOf(message)}\n\n`);
   }
 }

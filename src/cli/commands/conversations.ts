@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { ResultOf } from '../../hub/actions/actions.ts';
+import { rememberedLine } from '../../team/memory/remembered-line.ts';
 import { Door } from '../door.ts';
 import { table } from '../terminal.ts';
 
@@ -13,8 +14,11 @@ export function badgeOf({ at, late, brain, model, effort }: Message): string {
   return [time, late && 'late', brain, model, effort].filter(Boolean).join(', ');
 }
 
+export const bodyOf = ({ text, remembered = [] }: Message): string =>
+  [text, ...remembered.map(rememberedLine)].join('\n');
+
 export const messagesAsText = (messages: Message[]): string =>
-  messages.map((it) => `${speakerOf(it)} (${badgeOf(it)})\n${it.text.replace(/^/gm, '  ')}`).join('\n\n');
+  messages.map((it) => `${speakerOf(it)} (${badgeOf(it)})\n${bodyOf(it).replace(/^/gm, '  ')}`).join('\n\n');
 
 export function conversationCommands(program: Command): void {
   program

@@ -8,6 +8,9 @@ import {
   MAX_MESSAGE_CHARACTERS,
   newLetterId,
 } from '../../team/conversations/letter.ts';
+import { Remembered } from '../../team/memory/remembered.ts';
+import type { Watcher } from '../../team/turns/audience.ts';
+import type { Delivery } from '../../team/turns/delivery.ts';
 import { previewOf } from '../../team/turns/preview.ts';
 import { routeOf } from '../../team/turns/routing.ts';
 import { Run } from '../../team/turns/runs.ts';
@@ -51,6 +54,7 @@ const Answer = z.object({
   reply: z.string(),
   brain: z.string().nullable(),
   conversation: z.string(),
+  remembered: z.array(Remembered).optional().describe('What the turn changed in the memory, if anything.'),
   queued: z.string().optional().describe("The message's id in the outbox."),
 });
 
@@ -61,11 +65,19 @@ async function deliveryOf(hub: Hub, { agent, text, id, attachments, fresh }: Out
   return { ...delivery, letter: { ...delivery.letter, text: await hub.secrets.conceal(text) } };
 }
 
-const watcherOf = ({ signal, emit = () => {}, caller }: Call) => ({
-  signal,
-  emit,
-  isRemote: caller.kind === 'replica',
-});
+async function answerTo(turns: Hub['turns'], delivery: Delivery, { signal, emit, caller }: Call) {
+  const remembered: Remembered[] = [];
+  const watcher: Watcher = {
+    signal,
+    isRemote: caller.kind === 'replica',
+    emit(event) {
+      if (event.type === 'remembered') remembered.push(Remembered.parse(event));
+      emit?.(event);
+    },
+  };
+  const result = await sayHere(turns.stage, turns.dispatcher, delivery, watcher);
+  return remembered.length > 0 ? { ...result, remembered } : result;
+}
 
 /** The host finishes a turn whose caller's link has dropped, so a caller that means to stop it must say so. */
 function stopsOnHost({ device }: Hub, { signal }: Call, id: string): void {
@@ -80,7 +92,7 @@ const say = defineAction({
   method: 'POST',
   route: 'say',
   summary:
-    'Send a message and wait for the answer. Its `waiting`, `turn`, `text`, `tool` and `warning` events can be streamed.',
+    'Send a message and wait for the answer. Its `waiting`, `turn`, `text`, `tool`, `remembered` and `warning` events can be streamed.',
   onHost: true,
   startsTurns: true,
   input: Outgoing,
@@ -90,8 +102,7 @@ const say = defineAction({
     return { ...input, id, text: await hub.secrets.conceal(input.text) };
   },
   async run(hub, input, call) {
-    const { stage, dispatcher } = hub.turns;
-    return sayHere(stage, dispatcher, await deliveryOf(hub, input), watcherOf(call));
+    return answerTo(hub.turns, await deliveryOf(hub, input), call);
   },
   async whileAway(hub, input) {
     const delivery = await deliveryOf(hub, input);
@@ -206,13 +217,13 @@ const retry = defineAction({
   input: z.strictObject({ ref: z.string().describe("The message's key, or its turn.") }),
   output: Answer,
   async run(hub, { ref }, call) {
-    const { stage, dispatcher } = hub.turns;
+    const { turns } = hub;
     const letter = await retryOf(
       hub,
       ref,
       hub.working.map(({ id }) => id),
     );
-    return sayHere(stage, dispatcher, await addressed(hub.team, letter), watcherOf(call)).catch((error) => {
+    return answerTo(turns, await addressed(hub.team, letter), call).catch((error) => {
       if (codeOf(error) !== 'already-claimed') throw error;
       throw new CrewfoldError(
         'conflict',

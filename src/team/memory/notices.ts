@@ -1,7 +1,7 @@
 import type { Work } from '../bots/operation.ts';
 import { leaveNote } from '../inbox/leave-note.ts';
 import type { Fact } from './fact.ts';
-import { asArgument } from './remembered.ts';
+import { asArgument } from './remembered-line.ts';
 import type { Writer } from './writer.ts';
 
 const ASKING = 'fact';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { defineTool, type Tool, type TurnContext } from '../turns/tool.ts';
 import { changeFact, forgetFact } from './change.ts';
-import { Day } from './days.ts';
 import { ABOUT_FACTS, factForModel } from './for-model.ts';
 import { Amendment, FactId, Saying } from './input.ts';
+import { dayAsOf } from './recall/as-of.ts';
 import { rememberFact } from './remember.ts';
 import type { Writer, Written } from './writer.ts';
 
@@ -68,13 +68,18 @@ const recall = defineTool({
   description: "Find facts in the team's memory, best first, with their ids.",
   input: z.object({
     query: z.string().trim().min(1).max(4000),
-    asOf: Day.optional().describe('A date: answer from what was true then.'),
+    asOf: z.string().max(100).optional().describe('A day or a month: answer from what was true then.'),
     limit: z.number().int().min(1).max(30).optional(),
   }),
   async run({ query, asOf, limit = 10 }, turn) {
     const { team, stage, agent, bases } = turn;
     await team.settle();
-    const question = { text: query, reader: { agent: agent.id }, limit, asOf: asOf?.slice(0, 10) };
+    const question = {
+      text: query,
+      reader: { agent: agent.id },
+      limit,
+      asOf: asOf ? dayAsOf(team, asOf) : undefined,
+    };
     const facts = (await stage.recall(question)).hits.map(({ fact }) => fact);
     if (facts.length === 0) return 'No fact was found.';
     if (facts.some(({ outside }) => outside)) turn.readsOutside();
