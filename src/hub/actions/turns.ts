@@ -243,7 +243,13 @@ const prompt = defineAction({
   input: z.object({
     agent: z.string(),
     in: z.string().optional().describe('A conversation other than its own dialog.'),
+    message: z
+      .string()
+      .max(MAX_MESSAGE_CHARACTERS)
+      .optional()
+      .describe('The next message, which facts are recalled for.'),
   }),
+  conceals: ['message'],
   output: z.object({
     brain: z.string().optional(),
     model: z.string().optional(),
@@ -254,7 +260,12 @@ const prompt = defineAction({
     warnings: z.array(z.string()),
   }),
   run: async (hub, input) =>
-    previewOf(hub.startedTurns?.stage ?? stageOf(hub), await definitionOf(hub.team, input.agent), input.in),
+    previewOf(
+      hub.startedTurns?.stage ?? stageOf(hub),
+      await definitionOf(hub.team, input.agent),
+      input.in,
+      input.message,
+    ),
 });
 
 export const turnActions = { say, send, outbox, withdraw, stop, unanswered, retry, prompt };

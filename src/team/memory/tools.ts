@@ -19,7 +19,7 @@ const writerOf = (turn: TurnContext): Writer => ({
 
 /** Shows the user what was written, and answers the model. */
 function told(turn: TurnContext, { isChanged, path, ...change }: Written, done: string, idle = done): string {
-  if (isChanged) turn.remembered?.(change);
+  if (isChanged) turn.remembered(change);
   const replaced = change.replaced ? ` ${change.replaced} is no longer true.` : '';
   return `${isChanged ? done : idle}, in ${path}.${replaced}${change.waiting ? " It waits for the user's yes." : ''}`;
 }

@@ -30,7 +30,7 @@ export interface TurnContext extends Place {
   /** A tool calls it before it returns outside content. */
   readsOutside(): void;
   /** Shows a change to the memory under the reply. */
-  remembered?(change: Remembered): void;
+  remembered(change: Remembered): void;
   /** For a text that is about to be cut: a part of a secret would no longer be recognised. */
   conceal(text: string): Promise<string>;
   now(): Moment;
