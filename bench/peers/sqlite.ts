@@ -11,7 +11,10 @@ export interface Answer {
 }
 
 /** Indexes the corpus in memory. Returns a way to run all the queries, each timed inside the peer. */
-export async function startFts5(corpus: Corpus, queries: string[]): Promise<() => Promise<Answer[]>> {
+export async function startFts5(
+  corpus: Pick<Corpus, 'files'>,
+  queries: string[],
+): Promise<() => Promise<Answer[]>> {
   const program = new Program(['python3', SCRIPT], withPath({ HOME: tempFolder() }));
   const rows = corpus.files.map(({ fields: it }, row) => [row, it.title, it.about, it.tags, it.body]);
   program.send(`${JSON.stringify({ rows, queries })}\n`);

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Author, History } from '../../src/engine/index.ts';
+import type { Hit, Question } from '../../src/team/memory/recall/rank.ts';
 import type { Team } from '../../src/team/team.ts';
 import type { Corpus } from '../corpus/corpus.ts';
 import { afterRow, tempFolder } from '../harness/cleanup.ts';
@@ -13,6 +14,8 @@ export interface Library {
   root: string;
   team: Team;
   history: History;
+  rank(question: Question): Hit[];
+  close(): Promise<void>;
   /** Writes through the queue, as an agent's tool does. */
   write(author: Author, path: string, text: string): Promise<void>;
 }
@@ -31,6 +34,8 @@ export function libraryOpener(built: string, corpus: Corpus): () => Promise<Libr
       root,
       team,
       history: team.history as History,
+      rank: (question) => library.rank(team, question),
+      close: () => team.close(),
       write: (author, path, text) =>
         team.queue.change({ author }, async (draft) => {
           await draft.read(path);

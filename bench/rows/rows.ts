@@ -3,6 +3,7 @@ import { commit } from './commit.ts';
 import { firstSync } from './first-sync.ts';
 import { http } from './http.ts';
 import { memory } from './memory.ts';
+import { recall } from './recall.ts';
 import { restart } from './restart.ts';
 import { save } from './save.ts';
 import { search } from './search.ts';
@@ -23,4 +24,5 @@ export const ROWS = {
   'task-run': taskRun,
   commit,
   search,
+  recall,
 };

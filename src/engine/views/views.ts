@@ -12,6 +12,7 @@ import { fingerprintOf } from './fingerprint.ts';
 import { type EarlierVersions, LastGood } from './last-good.ts';
 import { type Link, LinkGraph } from './link-graph.ts';
 import { readItem } from './read-item.ts';
+import type { Catalogue } from './search/catalogue.ts';
 import { FILES, FolderSearch, type SearchHit, type SearchOptions } from './search/folder-search.ts';
 import { decodeSnapshot, encodeSnapshot, type Snapshot } from './snapshot.ts';
 import { StoredItem } from './stored-item.ts';
@@ -107,6 +108,16 @@ export class Views<C extends Collections = Collections> implements Follower {
   /** Best first. Any of the words may match, and rare ones count for more. */
   search(text: string, options: SearchOptions = {}): SearchHit[] {
     return this.finder.search(text, options);
+  }
+
+  /** For ranking of one's own. What `cardOf` takes from an item is kept, so always pass the same one. */
+  catalogue<Name extends keyof C & string, Card>(
+    name: Name,
+    cardOf: (item: ItemOf<C[Name]>) => Card,
+  ): Catalogue<Card> {
+    return this.finder.catalogue(name, (path) =>
+      cardOf(this.entries.get(path)?.item?.peek() as ItemOf<C[Name]>),
+    );
   }
 
   /** The links in a Markdown file that stay inside the folder, in order. */

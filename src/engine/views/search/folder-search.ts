@@ -2,6 +2,7 @@ import { CrewfoldError } from '../../errors.ts';
 import { textOf } from '../../files/content.ts';
 import type { Collection, Item } from '../collection.ts';
 import type { StoredItem } from '../stored-item.ts';
+import type { Catalogue } from './catalogue.ts';
 import { type PackedIndex, SearchIndex, type WeightedText } from './search-index.ts';
 
 /** What search calls the text files that are in no collection. */
@@ -66,6 +67,11 @@ export class FolderSearch {
       const collection = this.nameOf(path) ?? FILES;
       return { id: this.collections[collection]?.idOf(path) ?? path, path, collection, score };
     });
+  }
+
+  catalogue<Card>(name: string, cardOf: (path: string) => Card): Catalogue<Card> {
+    this.catchUp();
+    return this.index.catalogue(this.groupOf(name), cardOf);
   }
 
   pack(): PackedIndex {

@@ -1,5 +1,7 @@
+import { bestOf } from './best.ts';
+import type { Catalogue } from './catalogue.ts';
 import { COUNT_BITS, MAX_COUNT, type PackedPostings, Postings } from './postings.ts';
-import { eachTerm, forgetWords } from './terms.ts';
+import { eachTerm, forgetWords, termsOf } from './terms.ts';
 
 /** The rest of a longer query is not read. */
 export const MAX_QUERY_LENGTH = 4096;
@@ -30,6 +32,7 @@ export class SearchIndex {
   private lengths: number[];
   private readonly numbers = new Map<string, number>();
   private readonly totals = new Map<number, { documents: number; length: number }>();
+  private readonly catalogues = new Map<number, { cards: unknown[]; current?: Catalogue<unknown> }>();
   private scores = new Float64Array(0);
 
   constructor(packed?: PackedIndex) {
@@ -77,12 +80,26 @@ export class SearchIndex {
   search(query: string, groups: readonly number[], limit: number): { path: string; score: number }[] {
     if (this.scores.length < this.paths.length) this.scores = new Float64Array(this.paths.length * 2);
     const matched = this.score(termsOfQuery(query), groups);
-    const hits = this.best(matched, limit).map((document) => ({
+    const { scores, paths } = this;
+    const byPath = (a: number, b: number) => ((paths[a] as string) < (paths[b] as string) ? -1 : 1);
+    const hits = bestOf(matched, scores, limit, byPath).map((document) => ({
       path: this.paths[document] as string,
       score: this.scores[document] as number,
     }));
     for (const document of matched) this.scores[document] = 0;
     return hits;
+  }
+
+  /** A card is made once for each version of a document, so a group must always be given the same `cardOf`. */
+  catalogue<Card>(group: number, cardOf: (path: string) => Card): Catalogue<Card> {
+    const kept = this.catalogues.get(group);
+    if (kept?.current) return kept.current as Catalogue<Card>;
+    const cards = this.groups.map((own, document) =>
+      own === group ? ((kept?.cards[document] as Card) ?? cardOf(this.paths[document] as string)) : undefined,
+    );
+    const current = { cards, lengths: this.lengths, postingsOf: (term: string) => this.postings.of(term) };
+    this.catalogues.set(group, { cards, current });
+    return current;
   }
 
   pack(): PackedIndex {
@@ -128,24 +145,9 @@ export class SearchIndex {
     return matched;
   }
 
-  /** Sorts only what can still be among the best: a common word matches nearly every document. */
-  private best(matched: number[], limit: number): number[] {
-    const { scores, paths } = this;
-    const byRank = (a: number, b: number) =>
-      (scores[b] as number) - (scores[a] as number) || ((paths[a] as string) < (paths[b] as string) ? -1 : 1);
-    let best: number[] = [];
-    let lowest = 0;
-    for (const document of matched) {
-      if ((scores[document] as number) < lowest) continue;
-      if (best.push(document) < 2 * limit + 16) continue;
-      best = best.sort(byRank).slice(0, limit);
-      lowest = scores[best.at(-1) ?? document] as number;
-    }
-    return best.sort(byRank).slice(0, limit);
-  }
-
   private count(document: number, sign: 1 | -1): void {
     const group = this.groups[document] as number;
+    delete this.catalogues.get(group)?.current;
     const { documents, length } = this.totals.get(group) ?? { documents: 0, length: 0 };
     this.totals.set(group, {
       documents: documents + sign,
@@ -161,13 +163,13 @@ export class SearchIndex {
     this.paths = this.paths.filter(isKept);
     this.lengths = this.lengths.filter(isKept);
     this.groups = groups.filter(isKept);
+    for (const [group, { cards }] of this.catalogues)
+      this.catalogues.set(group, { cards: cards.filter(isKept) });
     for (const [document, path] of this.paths.entries()) this.numbers.set(path, document);
     return this.postings.pack(renumbered);
   }
 }
 
 function termsOfQuery(query: string): string[] {
-  const terms = new Set<string>();
-  eachTerm(query.slice(0, MAX_QUERY_LENGTH), 'query', (term) => terms.add(term));
-  return [...terms].slice(0, MAX_QUERY_TERMS);
+  return [...new Set(termsOf(query.slice(0, MAX_QUERY_LENGTH)))].slice(0, MAX_QUERY_TERMS);
 }

@@ -43,6 +43,12 @@ export function eachTerm(text: string, use: 'document' | 'query', take: (term: s
   }
 }
 
+export function termsOf(query: string): string[] {
+  const terms: string[] = [];
+  eachTerm(query, 'query', (term) => terms.push(term));
+  return terms;
+}
+
 /** Frees what was remembered to make a long run of indexing quick. */
 export function forgetWords(): void {
   termsByWord.clear();

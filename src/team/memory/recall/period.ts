@@ -6,7 +6,7 @@ export interface Period {
   to: string;
   /** No year was given, so this is the latest such time, and earlier years may be meant. */
   isYearly?: boolean;
-  /** The words that named it, in lower case. */
+  /** The words that named it, as `plainOf` gives them. */
   words: string;
 }
 
@@ -21,7 +21,8 @@ const MONTH = String.raw`(?<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il
 const DAY = String.raw`(?<day>\d\d?)(?:st|nd|rd|th|-?го)?`;
 const YEAR = String.raw`(?<year>(?:19|20)\d\d)(?: (?:год[ау]?|г))?`;
 /** "May", "march" and a number are dates only after one of these, or alone. */
-const LEAD = '(?:^(?=\\S+$)|(?:in|during|of|since|last|this|early|late|mid|around|в|с|начале|конце) )';
+const LEAD =
+  '(?:^(?=\\S+$)|(?:in|during|of|since|last|this(?! may)|early|late|mid|around|в|с|начале|конце) )';
 const HAN_NUMBERS = '一 二 三 四 五 六 七 八 九 十 十一 十二'.split(' ');
 const COUNTS = 'one two three four five six seven eight nine ten'.split(' ');
 const UNIT = '(?<unit>days?|weeks?|months?|years?|день|дня|дней|недел[а-я]+|месяц[а-я]*|год[ау]?|лет)';
@@ -50,13 +51,16 @@ const SPELLINGS: [RegExp, Reading][] = [
   [/(?:[上昨去]|(?<now>[这本]|今(?=年)))个?(?<unit>[天周月年]|星期)/, relative],
 ];
 
+export const plainOf = (text: string): string =>
+  text.normalize('NFKC').trim().toLowerCase().replace(/\s+/g, ' ');
+
 /** The day, month or year that a text names, in English, Russian or Chinese. */
-export function periodIn(text: string, today: () => string): Period | undefined {
-  const plain = text.normalize('NFKC').trim().toLowerCase().replace(/\s+/g, ' ');
+export function periodIn(text: string, today: string): Period | undefined {
+  const plain = plainOf(text);
   for (const [spelling, read] of SPELLINGS) {
     const found = spelling.exec(plain);
     if (!found) continue;
-    const span = read(found.groups ?? {}, today());
+    const span = read(found.groups ?? {}, today);
     return span && { ...span, words: found[0].trim() };
   }
   return undefined;

@@ -1,7 +1,12 @@
-import type { Team } from '../../team.ts';
+import { momentOf, type Team } from '../../team.ts';
 import type { Fact } from '../fact.ts';
 import { maySee, type Reader } from '../privacy/reader.ts';
 import { holds } from '../standing.ts';
+import { type Period, periodIn, plainOf } from './period.ts';
+import { scopeOf } from './scope.ts';
+import { score } from './score.ts';
+import { heldIn } from './time.ts';
+import { abridged, wordsOf } from './words.ts';
 
 export interface Question {
   text: string;
@@ -10,6 +15,8 @@ export interface Question {
   /** `YYYY-MM-DD`: answer from what held on that day. */
   asOf?: string | undefined;
   explain?: boolean | undefined;
+  /** For finding a file: retired and unconfirmed facts follow with a score of 0, and stop words count if they are all there is. */
+  everything?: boolean | undefined;
 }
 
 export interface Hit {
@@ -19,14 +26,29 @@ export interface Hit {
   why?: { reason: string; score: number }[];
 }
 
+const FUTURE = /\b(?:will|next|going to|upcoming)\b|'ll\b|буд[уе]|следующ|将|明年|打算/i;
+
 /** Best first, with no model. Only what the reader may see. */
-export function rank(team: Team, { text, reader, limit, asOf }: Question): Hit[] {
-  const facts = team.views.collection('facts');
-  return team.views
-    .search(text, { in: 'facts', limit: facts.size })
-    .flatMap(({ id, score }) => {
-      const fact = facts.get(id);
-      return fact && maySee(reader, fact) && holds(fact, asOf) ? { fact, score } : [];
-    })
-    .slice(0, limit);
+export function rank(team: Team, { reader, limit, asOf, explain, everything, ...question }: Question): Hit[] {
+  if (!(limit >= 1)) return [];
+  const text = abridged(question.text);
+  const { date: today } = momentOf(team, new Date());
+  const period = periodIn(text, asOf ?? today);
+  const isOver = period && period.to < today && !(period.isYearly && FUTURE.test(text));
+  const past = isOver && asOf === undefined ? period : undefined;
+  const isCurrent = (fact: Fact) => holds(fact, asOf) || (past !== undefined && heldIn(fact, past));
+
+  const telling = wordsOf(text);
+  const words = everything && telling.length === 0 ? wordsOf(text, true) : telling;
+  const time: Period | undefined =
+    period ?? (asOf && text.trim() && words.length === 0 ? { from: asOf, to: asOf, words: asOf } : undefined);
+  const isTimeAlone = time && wordsOf(plainOf(text).replace(time.words, ' ')).length === 0;
+  const among = (current: boolean, most: number) => {
+    const key = JSON.stringify([reader, current, today, asOf, past?.from, past?.to]);
+    const scope = scopeOf(team, key, (fact) => maySee(reader, fact) && isCurrent(fact) === current);
+    return score(team, scope, { words, time, isTimeAlone, limit: most, explain });
+  };
+  const hits = among(true, limit);
+  if (!everything || hits.length >= limit) return hits;
+  return hits.concat(among(false, limit - hits.length).map(({ fact }) => ({ fact, score: 0 })));
 }
