@@ -1,6 +1,6 @@
 import { fuse } from '../../team/memory/embeddings/fuse.ts';
 import type { Fact } from '../../team/memory/fact.ts';
-import { maySee } from '../../team/memory/privacy/reader.ts';
+import { Screen } from '../../team/memory/privacy/screen.ts';
 import { type Hit, type Question, rank } from '../../team/memory/recall/rank.ts';
 import { holds } from '../../team/memory/standing.ts';
 import type { Hub } from '../hub.ts';
@@ -21,14 +21,14 @@ export async function recall(hub: Hub, question: Question, waitMs = WAIT_MS.sear
   const { text, reader, asOf } = question;
   const embeddings = text.trim() ? await embeddingsOf(hub) : undefined;
   const { vector, warnings = [] } = (await embeddings?.vectorFor(text, waitMs)) ?? {};
-  if (!embeddings || !vector) return { hits: rank(hub.team, question), warnings };
+  // A file that is broken keeps its last good value, and the edit that broke it may have made it private.
+  const screen = new Screen(hub.team, reader);
+  const isShown = (fact: Fact) => !screen.hides(fact.path);
+  const byWords = (limit: number) => rank(hub.team, { ...question, limit }).filter(({ fact }) => isShown(fact));
+  if (!embeddings || !vector) return { hits: byWords(question.limit), warnings };
   const limit = Math.max(question.limit, CANDIDATES);
-  const near = embeddings.cache.nearest(
-    vector,
-    limit,
-    (fact: Fact) => maySee(reader, fact) && holds(fact, asOf),
-  );
-  return { hits: fuse(rank(hub.team, { ...question, limit }), near, question), warnings };
+  const near = embeddings.cache.nearest(vector, limit, (fact) => isShown(fact) && holds(fact, asOf));
+  return { hits: fuse(byWords(limit), near, question), warnings };
 }
 
 /** Turns wait less, and tell of a trouble once for as long as it lasts. */

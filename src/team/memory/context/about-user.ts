@@ -6,7 +6,7 @@ const GROUPS = ['you', 'how-you-like-things', 'preferences'];
 
 /** An outside fact would make every turn one that has read outside content. */
 const belongs = (fact: Fact) =>
-  GROUPS.includes(fact.group) && !fact.outside && (fact.until === undefined || holds(fact));
+  GROUPS.includes(fact.group) && !fact.outside && holds(fact);
 
 const inOrder = (a: Fact, b: Fact) =>
   (b.importance ?? 0) - (a.importance ?? 0) ||

@@ -10,7 +10,7 @@ export interface Near {
 /** The closest fact gains as much as the best match of words has, so neither side can crowd out the other. */
 export function fuse(byWords: Hit[], near: Near[], { limit, explain }: Question): Hit[] {
   const hits = new Map(byWords.map((hit) => [hit.fact.id, hit]));
-  const weight = byWords[0] && near[0] ? byWords[0].score / near[0].closeness : 1;
+  const weight = byWords[0]?.score && near[0] ? byWords[0].score / near[0].closeness : 1;
   for (const { fact, closeness } of near) {
     const { score = 0, why = [] } = hits.get(fact.id) ?? {};
     const part = { reason: `close in meaning (${closeness.toFixed(2)})`, score: closeness * weight };
