@@ -46,9 +46,9 @@ test.each(['initiative: 0', 'initiative: 1', 'description: None is given'])(
     ]);
     await runBackground(team, firing('round', 'cook'));
     const acting = model.requests[0]?.tools.filter(
-      (name) => !/^(read|list|search|fetch|web|task_status)/.test(name),
+      (name) => !/^(read|recall|list|search|fetch|web|task_status)/.test(name),
     );
-    expect(acting?.sort()).toEqual(['notify', 'propose', 'remember']);
+    expect(acting?.sort()).toEqual(['change_fact', 'forget', 'notify', 'propose', 'remember']);
     expect(team.read('bots/cook/a.md')).toBeUndefined();
     expect(await linesIn(team, 'assistant')).toEqual([]);
     expect(await team.json('list', 'facts')).toHaveLength(1);

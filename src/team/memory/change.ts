@@ -38,6 +38,7 @@ export function changeFact(
   return asOwnCommit(team, writer, 'Change a fact', async (work) => {
     const before = await factToChange(work, writer.reader, id);
     const { path } = before;
+    const base = await baseOf(work, writer, before);
     await refuseSecrets(given.title, given.about, given.tags);
     const fields = Object.entries(given).flatMap(([key, value]) =>
       value === undefined ? [] : [[key, value ?? undefined]],
@@ -45,7 +46,7 @@ export function changeFact(
     await patch(work, path, Object.fromEntries(fields));
     if (given.until === null) await patch(work, path, { replacedBy: undefined });
     if (text !== undefined) {
-      const merged = mergeText('fact.txt', await baseOf(work, writer, before), before.text, cleanText(text));
+      const merged = mergeText('fact.txt', base, before.text, cleanText(text));
       if (merged.overlaps.length > 0) throw editedMeanwhile(before);
       await rewordFact(work, before, merged.text);
     }
@@ -58,7 +59,13 @@ export function changeFact(
       await patch(work, path, { ...originOf(writer), outside });
     if (isChanged) warnIfOutside(work, writer, fact.private === undefined ? before : fact, 'changed');
     if (fact.private !== undefined) stopAsking(work, before);
-    return { action: 'changed', fact, isChanged, wasPrivate: before.private !== undefined };
+    return {
+      action: 'changed',
+      fact,
+      isChanged,
+      isAhead: base !== before.text,
+      wasPrivate: before.private !== undefined,
+    };
   });
 }
 

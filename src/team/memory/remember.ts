@@ -31,6 +31,13 @@ async function confirm(work: Work, writer: Writer, fact: Fact) {
   return replace(work, writer, old && maySee(writer.reader, old) ? old : undefined, fact, fact.since);
 }
 
+/** Said again with no outside content in sight, a guess or a report becomes a fact like any other. */
+function vouches({ reader, message, outside }: Writer, fact: Fact): boolean {
+  if (outside) return false;
+  // Only in a turn does the hub know what a model has read.
+  return fact.outside ? reader === 'user' || message !== undefined : fact.confirmed === false;
+}
+
 /** `private` names the one agent that may see it; by default that of the fact that it replaces. */
 export function rememberFact(
   team: Team,
@@ -53,8 +60,7 @@ export function rememberFact(
     );
     const said = (await factAt(work, path)) as Fact;
     if (isNew && unconfirmed) askForYes(work, writer, said);
-    // Said again with no outside content in sight, a guess or a report is a fact like any other.
-    const isVouched = !unconfirmed && !writer.outside && (said.confirmed === false || said.outside === true);
+    const isVouched = !unconfirmed && vouches(writer, said);
     if (isVouched) await patch(work, path, originOf(writer));
     const confirmed = isVouched ? await confirm(work, writer, said) : undefined;
     const fact = (await factAt(work, path)) as Fact;

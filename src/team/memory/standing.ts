@@ -10,7 +10,8 @@ const today = () => new Date(Date.now() + EARLIEST_ZONE_MS).toISOString().slice(
 /** The first day on which it is no longer true. One that is unknown is empty, and so comes before every day. */
 export function endOf({ until, replacedBy }: Dated): string | undefined {
   if (until === undefined) return replacedBy === undefined ? undefined : '';
-  return /^\d{4}-(?:0[1-9]|1[0-2])-(?:[0-2]\d|3[01])/.exec(until)?.[0] ?? '';
+  const day = until.slice(0, 10);
+  return new Date(day).toJSON()?.startsWith(`${day}T`) ? day : '';
 }
 
 /** When a fact was learnt says nothing of its start if it had ended before. */

@@ -24,7 +24,7 @@ function told(turn: TurnContext, { isChanged, path, ...change }: Written, done: 
   return `${isChanged ? done : idle}, in ${path}.${replaced}${change.waiting ? " It waits for the user's yes." : ''}`;
 }
 
-const writing = { isHarmless: true, aliases: ['memory', 'write'] };
+const writing = { isHarmless: true, aliases: ['memory', 'write', 'remember'] };
 
 const remember = defineTool({
   ...writing,
@@ -64,7 +64,7 @@ const forget = defineTool({
 const recall = defineTool({
   name: 'recall',
   onlyReads: true,
-  aliases: ['memory', 'read'],
+  aliases: ['memory', 'read', 'search'],
   description: "Find facts in the team's memory, best first, with their ids.",
   input: z.object({
     query: z.string().trim().min(1).max(4000),

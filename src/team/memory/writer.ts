@@ -54,6 +54,8 @@ export interface Done extends Pick<Remembered, 'action' | 'replaced'> {
   fact: Fact;
   /** It was hidden from some before, whatever it is now. */
   wasPrivate?: boolean;
+  /** It holds a hand edit that the writer has not seen, so the writer's base stays. */
+  isAhead?: boolean;
   /** The file of the fact that it retired, which may be all that changed. */
   alsoPath?: string | undefined;
 }
@@ -70,12 +72,12 @@ export async function asOwnCommit(
 ): Promise<Written> {
   const { history } = team;
   const tip = history?.head().tip;
-  const { fact, wasPrivate, alsoPath, ...done } = await team.queue.change(
+  const { fact, wasPrivate, alsoPath, isAhead, ...done } = await team.queue.change(
     { author, summary },
     async (draft) => {
       const result = await change({ team, draft });
       const content = await draft.read(result.fact.path);
-      draft.batch.onStored(() => bases?.set(result.fact.path, content));
+      if (!result.isAhead) draft.batch.onStored(() => bases?.set(result.fact.path, content));
       return result;
     },
   );
