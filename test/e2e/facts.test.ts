@@ -15,7 +15,8 @@ test("a page's false fact is marked as from outside and undone from its line, an
     ['change_self', { initiative: 2 }],
   ]);
   const { stderr } = await team.run('say', 'researcher', 'Sum this up.', '--attach', 'page.html');
-  const line = /Remembered: The bank has moved\. \(after reading outside content; undo: `crewfold undo (\w+)`\)/;
+  const line =
+    /Remembered: The bank has moved\. \(after reading outside content; undo: `crewfold undo (\w+)`\)/;
   expect(stderr).toMatch(line);
   expect((await team.run('messages', 'researcher')).stdout).toMatch(line);
   expect(await team.json('list', 'facts')).toMatchObject([{ agent: 'researcher', outside: true }]);
@@ -52,10 +53,15 @@ test('a replica changes, forgets and restores facts while its host is away', asy
   expect(await laptop.json('memory', 'forget', id)).toMatchObject({ action: 'forgot', commit: null });
   expect(await laptop.json('memory', 'show', id)).toMatchObject({
     state: 'forgotten',
-    versions: [{ version: 2, text: 'Likes green tea.' }, { version: 1, text: 'Likes tea.' }],
+    versions: [
+      { version: 2, text: 'Likes green tea.' },
+      { version: 1, text: 'Likes tea.' },
+    ],
   });
   expect(await refusalOf(laptop, 'memory', 'restore', id, '7')).toMatchObject({ code: 'no-version' });
   await laptop.json('memory', 'restore', id, '1');
   await laptop.json('remember', 'Has a cat.');
-  expect((await laptop.run('memory', 'list')).stdout).toMatch(/likes-tea +Likes tea\.\nnotes\/has-a-cat +Has a cat\.\n$/);
+  expect((await laptop.run('memory', 'list')).stdout).toMatch(
+    /likes-tea +Likes tea\.\nnotes\/has-a-cat +Has a cat\.\n$/,
+  );
 });

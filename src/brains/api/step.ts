@@ -39,12 +39,14 @@ export async function* streamStep(request: StepRequest): AsyncGenerator<StepPart
   const exchange = new Exchange(connection, model);
   const close = () => exchange.close();
   signal.addEventListener('abort', close);
+  // Facts stand beside the newest message for one turn only, so the next turn's cache hit must end before it.
+  const settled = messages.findLastIndex(({ role }) => role === 'user') - 1;
   try {
     const result = streamText({
       model: await loadModel(connection, model, exchange.fetch),
       system: system === undefined ? undefined : { role: 'system', content: system, ...CACHED },
       messages: messages.map((message, at) =>
-        at === messages.length - 1 ? { ...message, ...CACHED } : message,
+        at === messages.length - 1 || at === settled ? { ...message, ...CACHED } : message,
       ),
       providerOptions: effort === undefined ? undefined : effortOptions(effort),
       tools,

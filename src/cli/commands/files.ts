@@ -55,8 +55,12 @@ export function fileCommands(program: Command): void {
       door.show(
         hits,
         () =>
-          hits.map(({ score, path }) => `${score.toFixed(2).padStart(6)}  ${path}`).join('\n') ||
-          'Nothing matches.',
+          hits
+            .map(
+              ({ score, path, standing }) =>
+                `${score.toFixed(2).padStart(6)}  ${path}${standing ? `  (${standing})` : ''}`,
+            )
+            .join('\n') || 'Nothing matches.',
       );
     });
 

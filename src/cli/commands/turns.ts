@@ -112,10 +112,11 @@ export function turnCommands(program: Command): void {
     .command('prompt')
     .description("show what an agent's next turn would send; no model is called")
     .argument('<agent>')
+    .argument('[message]', 'your next message, to see which facts it recalls')
     .option('--in <conversation>', 'a conversation other than its own dialog')
-    .action(async (agent: string, options, command) => {
+    .action(async (agent: string, message: string | undefined, options, command) => {
       const door = new Door(command);
-      const prompt = await door.get<ResultOf<'prompt'>>('prompt', { agent, in: options.in });
+      const prompt = await door.get<ResultOf<'prompt'>>('prompt', { agent, message, in: options.in });
       for (const warning of prompt.warnings) tell(warning);
       door.show(prompt, ({ instructions, messages, tools }) =>
         [

@@ -1,4 +1,4 @@
-import { type Cause, type ChangeQueue, type Draft, USER } from '../changes/change.ts';
+import { type Author, type Cause, type ChangeQueue, type Draft, USER } from '../changes/change.ts';
 import { CrewfoldError } from '../errors.ts';
 import type { Content } from '../files/content.ts';
 import { nameOf, parentOf } from '../files/paths.ts';
@@ -23,6 +23,8 @@ export interface Undone {
 }
 
 export interface UndoOptions {
+  /** Who undoes it. By default the user. With a turn, the caller commits that turn. */
+  readonly author?: Author;
   readonly dryRun?: boolean;
   /** Adds to the undo's own change. Not called in a dry run. Runs inside the queue. */
   readonly alsoWrite?: (draft: Draft, undone: Undone) => Promise<void>;
@@ -61,7 +63,7 @@ interface Parts {
 export class Rewinder {
   constructor(private readonly parts: Parts) {}
 
-  async undo(ref: string, { dryRun, alsoWrite }: UndoOptions): Promise<UndoResult> {
+  async undo(ref: string, { dryRun, alsoWrite, author = USER }: UndoOptions): Promise<UndoResult> {
     const { repository, view, queue, pending } = this.parts;
     if (pending.open().some((group) => group.cause.author.turn === ref)) {
       throw new CrewfoldError(
@@ -86,7 +88,7 @@ export class Rewinder {
       return { undone: id, commit: null, files: await patchesOf(files), missing };
     }
     const summary = id === last.id ? `Undo "${last.summary}"` : `Undo turn ${id} of ${last.author}`;
-    const cause: Cause = { author: USER, summary, undoes: id };
+    const cause: Cause = { author, summary, undoes: id };
     const { files, missing } = await queue.change(cause, async (draft) => {
       const reversed = await this.reverse(log, name, records, (path) => draft.read(path));
       apply(draft, reversed.files);

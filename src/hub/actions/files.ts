@@ -8,6 +8,7 @@ import { allAgents } from '../../team/agents/definitions.ts';
 import { checkRoster } from '../../team/bots/check.ts';
 import { AgentFacts, BotFacts, listAgents, listBots } from '../../team/bots/listing.ts';
 import { collections } from '../../team/collections.ts';
+import { standingOf } from '../../team/memory/standing.ts';
 import { TOOLS } from '../../team/turns/toolbox.ts';
 import type { Hub } from '../hub.ts';
 import { recall } from '../memory/recall.ts';
@@ -104,11 +105,22 @@ export const search = defineAction({
     in: z.string().optional().describe('A collection, or `files` for what is in none.'),
     limit: Limit,
   }),
-  output: z.array(z.object({ id: z.string(), path: z.string(), collection: z.string(), score: z.number() })),
+  output: z.array(
+    z.object({
+      id: z.string(),
+      path: z.string(),
+      collection: z.string(),
+      score: z.number(),
+      standing: z.enum(['past', 'waiting']).optional().describe('Of a fact that does not hold now.'),
+    }),
+  ),
   async run(hub, { q, in: collection, limit }) {
     if (collection !== 'facts') return hub.team.views.search(q, { in: collection || undefined, limit });
-    const { hits } = await recall(hub, { text: q, reader: 'user', limit: limit ?? 10 });
-    return hits.map(({ fact: { id, path }, score }) => ({ id, path, collection, score }));
+    const { hits } = await recall(hub, { text: q, reader: 'user', limit: limit ?? 10, everything: true });
+    return hits.map(({ fact, score }) => {
+      const standing = standingOf(fact);
+      return { id: fact.id, path: fact.path, collection, score, ...(standing !== 'true' && { standing }) };
+    });
   },
 });
 

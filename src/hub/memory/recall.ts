@@ -24,7 +24,8 @@ export async function recall(hub: Hub, question: Question, waitMs = WAIT_MS.sear
   // A file that is broken keeps its last good value, and the edit that broke it may have made it private.
   const screen = new Screen(hub.team, reader);
   const isShown = (fact: Fact) => !screen.hides(fact.path);
-  const byWords = (limit: number) => rank(hub.team, { ...question, limit }).filter(({ fact }) => isShown(fact));
+  const byWords = (limit: number) =>
+    rank(hub.team, { ...question, limit }).filter(({ fact }) => isShown(fact));
   if (!embeddings || !vector) return { hits: byWords(question.limit), warnings };
   const limit = Math.max(question.limit, CANDIDATES);
   const near = embeddings.cache.nearest(vector, limit, (fact) => isShown(fact) && holds(fact, asOf));

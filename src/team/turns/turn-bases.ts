@@ -6,7 +6,7 @@ import { isWithin } from '../../engine/files/paths.ts';
 export class TurnBases {
   private readonly bases = new Map<string, Content | undefined>();
 
-  /** Only files in `writable` can be written whole, so only theirs are kept. */
+  /** Only facts and the files in `writable` can be written whole, so only theirs are kept. */
   constructor(private readonly writable: string) {}
 
   /** Call with every change made while the turn runs. */
@@ -15,7 +15,7 @@ export class TurnBases {
   }
 
   set(path: string, content: Content | undefined): void {
-    if (isWithin(this.writable, path)) this.bases.set(path, content);
+    if (isWithin(this.writable, path) || isWithin('memory', path)) this.bases.set(path, content);
   }
 
   get(path: string, current: Content | undefined): Content | undefined {

@@ -27,7 +27,14 @@ test.each([
 });
 
 test.each([
-  ...['private: true', 'private: yes', 'private:', 'private: [cook, vet]', 'private:\n  - a\n  - b', 'private: {to: cook}']
+  ...[
+    'private: true',
+    'private: yes',
+    'private:',
+    'private: [cook, vet]',
+    'private:\n  - a\n  - b',
+    'private: {to: cook}',
+  ]
     .concat(['pirvate: cook', 'privte: cook', 'private_to: cook', 'visibility: private', 'приватный: да'])
     .map((fields) => `---\n${fields}\n---\nLikes tea.\n`),
   '# Tea\n---\nprivate: cook\n---\nLikes tea.\n',
@@ -60,11 +67,14 @@ test.each([
   expect(withFields(`since: ${typed}\nuntil: ${typed}`).fact).toMatchObject({ since: day, until: day });
 });
 
-test.each(['last spring', '01/02/2025', '2025-13-45', '2999-02-30'])('a fact until "%s" is not true, and says why', (until) => {
-  const { fact, codes } = withFields(`until: ${until}`);
-  expect(codes).toEqual([expect.stringMatching(/^date-/)]);
-  expect([holds(fact), holds(fact, '2020-01-01')]).toEqual([false, false]);
-});
+test.each(['last spring', '01/02/2025', '2025-13-45', '2999-02-30'])(
+  'a fact until "%s" is not true, and says why',
+  (until) => {
+    const { fact, codes } = withFields(`until: ${until}`);
+    expect(codes).toEqual([expect.stringMatching(/^date-/)]);
+    expect([holds(fact), holds(fact, '2020-01-01')]).toEqual([false, false]);
+  },
+);
 
 test.each([
   ['since: 2025-01-10\nuntil: 2025-05-01', [false, true, false, false]],

@@ -21,7 +21,8 @@ async function teamWith(files: Record<string, string> = {}) {
     const answer = await hub.call('say', { agent, text: 'Go on.' });
     return { ...answer, results: hub.server.requests.at(-1)?.toolResults };
   }
-  const texts = async (input = {}) => (await hub.call('memory/list', input)).facts.map(({ text }: { text: string }) => text);
+  const texts = async (input = {}) =>
+    (await hub.call('memory/list', input)).facts.map(({ text }: { text: string }) => text);
   return { ...hub, hooks, has, texts, read: (path: string) => readFileSync(join(hub.root, path), 'utf8') };
 }
 
@@ -43,7 +44,11 @@ test('the same thing said twice is one fact, whose origin only the hub sets', as
 
 test('undoing one fact keeps the rest of its turn, which can still be undone', async () => {
   const { has, call, texts } = await teamWith();
-  const { turn, remembered } = await has('assistant', ['remember', { text: 'Likes tea.' }], ['remember', { text: 'Has a cat.' }]);
+  const { turn, remembered } = await has(
+    'assistant',
+    ['remember', { text: 'Likes tea.' }],
+    ['remember', { text: 'Has a cat.' }],
+  );
   await call('undo', { ref: remembered[0].commit });
   expect(await texts()).toEqual(['Has a cat.']);
   await call('undo', { ref: turn });
@@ -52,7 +57,11 @@ test('undoing one fact keeps the rest of its turn, which can still be undone', a
 
 test('what was no longer true and is said again holds again, and keeps its earlier time', async () => {
   const { call, texts } = await teamWith({ 'memory/you/home.md': BERLIN });
-  const lisbon = await call('memory/remember', { text: 'Lives in Lisbon.', replaces: 'you/home', since: 'May 2025' });
+  const lisbon = await call('memory/remember', {
+    text: 'Lives in Lisbon.',
+    replaces: 'you/home',
+    since: 'May 2025',
+  });
   await call('memory/remember', { text: 'Lives in Berlin.', replaces: lisbon.id });
   expect(await texts()).toEqual(['Lives in Berlin.']);
   expect(await texts({ asOf: '2025-03-14' })).toEqual(['Lives in Berlin.']);
@@ -62,8 +71,17 @@ test('what was no longer true and is said again holds again, and keeps its earli
 
 test('a guess waits in the inbox, and replaces nothing until it gets a yes or is said again', async () => {
   const { has, call, texts } = await teamWith({ 'memory/you/home.md': BERLIN });
-  const guess = (text: string, replaces?: string): Call => ['remember', { text, replaces, unconfirmed: true }];
-  const { remembered } = await has('assistant', guess('Lives in Lisbon.', 'you/home'), guess('Has a cat.'), guess('Has a dog.'), guess('Has a dog'));
+  const guess = (text: string, replaces?: string): Call => [
+    'remember',
+    { text, replaces, unconfirmed: true },
+  ];
+  const { remembered } = await has(
+    'assistant',
+    guess('Lives in Lisbon.', 'you/home'),
+    guess('Has a cat.'),
+    guess('Has a dog.'),
+    guess('Has a dog'),
+  );
   expect(await texts()).toEqual(['Lives in Berlin.']);
   expect(await call('inbox')).toHaveLength(3);
   await call('memory/yes', { id: remembered[0].id });
@@ -112,13 +130,21 @@ test('the words of a private fact are in no other file, no file name and no comm
 
 test('a change merges with a hand edit made during the turn, and keeps every other byte', async () => {
   const file = (text: string) => `\ufeff---\r\n# mine\r\nTags: [a]\r\n---\r\n\r\n${text}\r\n\r\n`;
-  const { has, hooks, write, read } = await teamWith({ 'memory/a.md': file('Drinks tea at nine.\r\nWalks the dog.') });
+  const { has, hooks, write, read } = await teamWith({
+    'memory/a.md': file('Drinks tea at nine.\r\nWalks the dog.'),
+  });
   hooks.meanwhile = () => write({ 'memory/a.md': file('Drinks tea at nine.\r\nWalks the old dog.') });
   await has('assistant', ['change_fact', { id: 'a', text: 'Drinks coffee at nine.\nWalks the dog.' }]);
-  expect(read('memory/a.md').replace(/^(agent|turn|message): .*\r\n/gm, '')).toBe(file('Drinks coffee at nine.\r\nWalks the old dog.'));
+  expect(read('memory/a.md').replace(/^(agent|turn|message): .*\r\n/gm, '')).toBe(
+    file('Drinks coffee at nine.\r\nWalks the old dog.'),
+  );
 
   hooks.meanwhile = () => write({ 'memory/a.md': file('Drinks cocoa at nine.') });
-  const { results } = await has('assistant', ['change_fact', { id: 'a', text: 'Drinks milk at nine.' }], ['forget', { id: 'a' }]);
+  const { results } = await has(
+    'assistant',
+    ['change_fact', { id: 'a', text: 'Drinks milk at nine.' }],
+    ['forget', { id: 'a' }],
+  );
   expect(results).toEqual(Array(2).fill(expect.stringContaining('edited meanwhile')));
   expect(read('memory/a.md')).toBe(file('Drinks cocoa at nine.'));
 });
@@ -150,7 +176,12 @@ test('recalling a report is reading outside content, and the user hears what was
     'memory/a.md': 'Likes tea.\n',
     'memory/b.md': 'Has a cat.\n',
   });
-  const { remembered } = await has('assistant', ['recall', { query: 'shop' }], ['change_fact', { id: 'a', text: 'Hates tea.' }], ['forget', { id: 'b' }]);
+  const { remembered } = await has(
+    'assistant',
+    ['recall', { query: 'shop' }],
+    ['change_fact', { id: 'a', text: 'Hates tea.' }],
+    ['forget', { id: 'b' }],
+  );
   expect((await call('memory/show', { id: 'a' })).fact.outside).toBe(true);
   expect(await call('inbox')).toHaveLength(2);
   for (const { commit } of remembered) await call('undo', { ref: commit });
