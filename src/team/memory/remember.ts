@@ -38,7 +38,7 @@ function vouches({ reader, message, outside }: Writer, fact: Fact): boolean {
   return fact.outside ? reader === 'user' || message !== undefined : fact.confirmed === false;
 }
 
-/** `private` names the one agent that may see it; by default that of the fact that it replaces. */
+/** `private` names the one agent that may see it, though it was shared before. By default, as for the fact that it replaces. */
 export function rememberFact(
   team: Team,
   writer: Writer,
@@ -63,11 +63,15 @@ export function rememberFact(
     const isVouched = !unconfirmed && vouches(writer, said);
     if (isVouched) await patch(work, path, originOf(writer));
     const confirmed = isVouched ? await confirm(work, writer, said) : undefined;
+    const isHidden = given.private !== undefined && said.private === undefined;
+    if (isHidden) await patch(work, path, { private: given.private });
     const fact = (await factAt(work, path)) as Fact;
+    if (isHidden) stopAsking(work, said);
+    if (isHidden) warnIfOutside(work, writer, fact, 'hid');
     const current = old && (await factAt(work, old.path));
     const mayReplace = !unconfirmed && fact.confirmed !== false;
     const replaced = mayReplace ? await replace(work, writer, current, fact, given.since) : undefined;
-    const isChanged = isNew || isVouched || replaced !== undefined;
+    const isChanged = isNew || isVouched || isHidden || replaced !== undefined;
     return { action: 'remembered', fact, isChanged, ...confirmed, ...replaced };
   });
 }

@@ -128,6 +128,12 @@ test('the words of a private fact are in no other file, no file name and no comm
   expect((await call('messages', { conversation: 'doctor' })).at(-1)).toMatchObject({ private: true });
 });
 
+test('a shared fact that is said again as private is private from then on', async () => {
+  const { has, call } = await teamWith({ 'memory/a.md': 'Likes tea.\n' });
+  await has('doctor', ['remember', { text: 'Likes tea.', private: true }]);
+  expect((await call('memory/list')).facts).toMatchObject([{ id: 'a', private: 'doctor' }]);
+});
+
 test('a change merges with a hand edit made during the turn, and keeps every other byte', async () => {
   const file = (text: string) => `\ufeff---\r\n# mine\r\nTags: [a]\r\n---\r\n\r\n${text}\r\n\r\n`;
   const { has, hooks, write, read } = await teamWith({

@@ -5,8 +5,7 @@ import { holds } from '../standing.ts';
 const GROUPS = ['you', 'how-you-like-things', 'preferences'];
 
 /** An outside fact would make every turn one that has read outside content. */
-const belongs = (fact: Fact) =>
-  GROUPS.includes(fact.group) && !fact.outside && holds(fact);
+const belongs = (fact: Fact) => GROUPS.includes(fact.group) && !fact.outside && holds(fact);
 
 const inOrder = (a: Fact, b: Fact) =>
   (b.importance ?? 0) - (a.importance ?? 0) ||
