@@ -61,6 +61,7 @@ export function skillTools(stage: Desk, agent: Agent | undefined, round: Round):
     bases: new TurnBases(taskFolder(id)),
     hasReadOutside: () => round.thought.outside,
     readsOutside: () => round.thought.add({ type: 'outside' }),
+    remembered: () => {},
     now: () => momentOf(team, new Date()),
   };
   const { name, description, input } = loadSkill;
