@@ -3,16 +3,20 @@ import { readDocument } from '../../../engine/documents/document.ts';
 import type { Work } from '../../bots/operation.ts';
 import { patch, textToChange } from '../../bots/patch.ts';
 import type { Fact } from '../fact.ts';
-import { startOf } from './plan.ts';
+import { startOf } from '../standing.ts';
+import { factAt } from '../write.ts';
 
 /** These tell of one file's own making and standing. */
-const NOT_CARRIED = /^(agent|turn|message|created|since|until|replaced.?by|confirmed|private|outside)$/i;
+const NOT_CARRIED =
+  /^(agent|turn|message|created|since|until|replaced.?by|replaces|confirmed|private|outside)$/i;
 
 /**
  * Gives the survivor the duplicate's fields, known or not, and its start if that is earlier. Returns whether the
  * duplicate now holds nothing else but its words.
  */
-export async function absorb(work: Work, survivor: Fact, duplicate: Fact): Promise<boolean> {
+export async function absorb(work: Work, kept: Fact, duplicate: Fact): Promise<boolean> {
+  // It may have absorbed another in this draft.
+  const survivor = (await factAt(work, kept.path)) ?? kept;
   const text = await textToChange(work, duplicate.path);
   const given = readDocument(text, 'markdown').fields;
   const own = readDocument(await textToChange(work, survivor.path), 'markdown').fields;
@@ -21,9 +25,9 @@ export async function absorb(work: Work, survivor: Fact, duplicate: Fact): Promi
   for (const [key, written] of Object.entries(given)) {
     if (NOT_CARRIED.test(key) || written === null) continue;
     const ownKey = Object.keys(own).find((it) => it.toLowerCase() === key.toLowerCase());
-    // The views have read `tags: a, b` as a list.
+    // An item has read `Tags: a, b` as a list.
     const read = (fact: Fact, value: unknown) =>
-      Array.isArray(value) ? value : (Object(fact)[key] ?? value);
+      [Object(fact)[key.toLowerCase()]].find(Array.isArray) ?? value;
     const [value, held] = [read(duplicate, written), ownKey && read(survivor, own[ownKey])];
     if (isDeepStrictEqual(value, held)) continue;
     if (key.includes('.')) isWhole = false;
@@ -33,10 +37,7 @@ export async function absorb(work: Work, survivor: Fact, duplicate: Fact): Promi
       if (more.length > 0) gains[key] = [...held, ...more];
     } else isWhole = false;
   }
-  const [start, ownStart] = [
-    startOf(duplicate),
-    typeof own.since === 'string' ? own.since : startOf(survivor),
-  ];
+  const [start, ownStart] = [startOf(duplicate), startOf(survivor)];
   if (start && ownStart && start < ownStart) gains.since = start;
   await patch(work, survivor.path, gains);
   return isWhole;

@@ -3,10 +3,11 @@ import type { Work } from '../../bots/operation.ts';
 import { Rehearsal } from '../../cards/rehearsal.ts';
 import { momentOf } from '../../team.ts';
 import type { Fact } from '../fact.ts';
+import { startOf } from '../standing.ts';
 import { addFact, retireFact } from '../write.ts';
 import { absorb } from './absorb.ts';
 import { markOf } from './ledger.ts';
-import { type Move, type Pick, type Plan, type Step, startOf } from './plan.ts';
+import type { Move, Pick, Plan, Step } from './plan.ts';
 import type { Change } from './report.ts';
 
 export interface Applied {
@@ -48,18 +49,20 @@ export async function apply(work: Work, plan: Plan, steps: Step[], shown: Map<st
     successors.add(replacedBy);
   }
 
-  async function move(work: Work, { kind, old, by }: Move) {
+  async function move({ kind, old, by }: Move) {
+    const work = { team, draft: new Rehearsal(draft) };
     const isSpare = kind === 'merge' && (await absorb(work, by, old)) && !plan.past.isUsers(old);
     if (isSpare && !successors.has(old.id) && (await team.views.backlinks(old.path)).length === 0)
       work.draft.remove(old.path);
     // The survivor holds from the duplicate's start, so no day has both.
     else await retire(work, old, by.id, startOf(kind === 'merge' ? old : by));
+    work.draft.keep();
     tell(kind === 'merge' ? 'merged' : 'retired', old, by.id);
     ties.set(by.id, [...(ties.get(by.id) ?? [markOf(by)]), markOf(old)]);
     applied.seen.push(markOf(old));
   }
 
-  async function pick(work: Work, { text, group, from, outside, isConfirmed, replaces }: Pick) {
+  async function pick({ text, group, from, outside, isConfirmed, replaces }: Pick) {
     const fields = {
       text,
       created: momentOf(team, new Date(from.asked.at)).date,
@@ -69,22 +72,20 @@ export async function apply(work: Work, plan: Plan, steps: Step[], shown: Map<st
       ...(!isConfirmed && { confirmed: false }),
     };
     const { id, isNew } = await addFact(work, { ...fields, group });
-    if (!isNew) return false;
+    if (!isNew) return;
+    tell('added', { id, ...fields });
     const isFree = replaces && !edited.has(replaces.path);
     if (isFree) await retire(work, replaces, id, fields.created);
-    tell('added', { id, ...fields });
     if (isFree) tell('retired', replaces, id);
     // Otherwise the next tidying holds it against the fact that was edited, or the user has yet to say yes.
     if (isConfirmed && (isFree || !replaces)) applied.seen.push(markOf({ id, ...fields }));
-    return true;
   }
 
   for (const step of steps) {
-    const trial = { team, draft: new Rehearsal(draft) };
     try {
-      if (step.kind === 'pick') (await pick(trial, step)) && trial.draft.keep();
+      if (step.kind === 'pick') await pick(step);
       else if (factsIn(step).some(({ path }) => edited.has(path))) applied.postponed.push(...factsIn(step));
-      else await move(trial, step).then(() => trial.draft.keep());
+      else await move(step);
     } catch (error) {
       if (!(error instanceof CrewfoldError)) throw error;
       applied.postponed.push(...factsIn(step));

@@ -4,6 +4,7 @@ import { mainBot } from '../../bots/roster.ts';
 import { type Stage, whyAway } from '../../turns/stage.ts';
 import type { Fact } from '../fact.ts';
 import { maySee } from '../privacy/reader.ts';
+import { USER_ONLY } from '../private-field.ts';
 import { ask, type Tokens } from './ask.ts';
 import { batchesOf } from './batches.ts';
 import type { Desk, Exchange } from './exchanges.ts';
@@ -62,6 +63,7 @@ export async function consult(session: Session, pending: Pending): Promise<Pendi
 }
 
 async function consultDesk({ stage, plan, signal, mayShow, spent }: Session, desk: Desk, work: Pending) {
+  if (desk.isPrivate && desk.agent === USER_ONLY) return;
   const belongs = (fact: Fact) =>
     desk.isPrivate
       ? fact.private !== undefined && maySee({ agent: desk.agent }, fact)

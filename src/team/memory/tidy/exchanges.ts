@@ -20,6 +20,8 @@ export interface Exchange {
   agent: string | undefined;
   asked: Message;
   replies: Message[];
+  /** A turn in it wrote a private fact. */
+  isMarked: boolean;
 }
 
 export const messagesOf = ({ asked, replies }: Exchange): Message[] => [asked, ...replies];
@@ -42,13 +44,16 @@ export async function unreadExchanges(team: Team, ledger: Ledger, busy: string[]
     const desk = deskFor(team, members);
     if (!kind || kind === 'setup' || !desk || busy.includes(id)) continue;
     let replies: Message[] = [];
+    const marked = new Set<string | undefined>();
     await readBack(team, id, (message) => {
       if (message.at <= (ledger.read.get(id) ?? '')) return false;
+      if (message.private) marked.add(message.turn);
       if (message.role === 'agent') replies.unshift(message);
       if (message.role !== 'user') return true;
       const own = replies.filter(({ turn }) => kind === 'group' || turn === message.turn);
       const agent = own[0]?.agent ?? members[0];
-      exchanges.push({ desk, conversation: id, agent, asked: message, replies: own });
+      const isMarked = [message, ...own].some(({ turn }) => marked.has(turn));
+      exchanges.push({ desk, conversation: id, agent, asked: message, replies: own, isMarked });
       replies = [];
       return true;
     });

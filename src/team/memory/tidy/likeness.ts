@@ -23,12 +23,3 @@ export function likeness(one: string, other: string): number {
 
 /** It errs towards yes, since a yes only keeps something from being picked up. */
 export const mayRestate = (one: string, other: string): boolean => likeness(one, other) >= 0.5;
-
-/** Without what tells no two sentences apart: letter case, spacing and the full stop. */
-export const plainly = (text: string): string =>
-  text
-    .normalize('NFC')
-    .toLowerCase()
-    .replace(/\s+/g, ' ')
-    .trim()
-    .replace(/[.。]$/, '');

@@ -4,6 +4,7 @@ import { textOf } from '../../../engine/files/content.ts';
 import type { LogEntry } from '../../../engine/history/history.ts';
 import type { Stage } from '../../turns/stage.ts';
 import { type Fact, facts } from '../fact.ts';
+import { holds } from '../standing.ts';
 
 /** Git keeps whole seconds. */
 const SECOND = 1000;
@@ -56,7 +57,7 @@ export class Past {
       if (at < instant || (today && commits.length === 1)) continue;
       for await (const bytes of history.earlierVersions(path)) {
         const { body, fields } = readDocument(textOf(bytes) ?? '', 'markdown');
-        if (body.trim() === today?.text && today.until === undefined) continue;
+        if (body.trim() === today?.text && holds({ ...today, confirmed: true })) continue;
         const turns = [fields.turn, ...commits.map(({ turn }) => turn)];
         gone.push({ text: body, at, turns: turns.filter((turn) => typeof turn === 'string') });
       }

@@ -9,13 +9,13 @@ const privateFacts = (team: Team) =>
   team.views.collection('facts').list({ where: (fact) => fact.private !== undefined });
 
 /** No model is shown a turn that had to do with a private fact, or with one that is gone. */
-export function mayBeMined(team: Team, gone: Gone[], all: Exchange[]): (exchange: Exchange) => boolean {
-  const marked = all.flatMap(messagesOf).filter((message) => 'private' in message && message.private);
+export function mayBeMined(team: Team, gone: Gone[]): (exchange: Exchange) => boolean {
   const closed = new Set([
     ...gone.flatMap(({ turns }) => turns),
-    ...[...privateFacts(team), ...marked].flatMap(({ turn }) => turn ?? []),
+    ...privateFacts(team).flatMap(({ turn }) => turn ?? []),
   ]);
-  return (exchange) => !messagesOf(exchange).some(({ turn }) => turn && closed.has(turn));
+  return (exchange) =>
+    !exchange.isMarked && !messagesOf(exchange).some(({ turn }) => turn && closed.has(turn));
 }
 
 /** Drops what restates a fact that the model could not be shown. It is not told, which would give that fact away. */

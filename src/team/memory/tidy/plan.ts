@@ -1,7 +1,8 @@
 import type { Fact } from '../fact.ts';
+import { startOf } from '../standing.ts';
+import { wordingOf } from '../wording.ts';
 import type { Exchange } from './exchanges.ts';
 import type { Ledger } from './ledger.ts';
-import { plainly } from './likeness.ts';
 import type { Past } from './past.ts';
 
 /** `old` gives way to `by`. */
@@ -23,8 +24,6 @@ export interface Pick {
 }
 
 export type Step = Move | Pick;
-
-export const startOf = ({ since, created }: Fact): string | undefined => (since ?? created)?.slice(0, 10);
 
 const oldIn = (step: Step): Fact | undefined => (step.kind === 'pick' ? step.replaces : step.old);
 
@@ -61,7 +60,7 @@ export class Plan {
     const alike = new Map<string, Fact[]>();
     for (const fact of facts.filter(({ text }) => text)) {
       const key = JSON.stringify([
-        plainly(fact.text),
+        wordingOf(fact.text),
         fact.private?.toLowerCase(),
         !fact.outside,
         fact.since,
@@ -88,6 +87,7 @@ export class Plan {
     if (by.outside && !old.outside) return 'A report from outside cannot take the place of what is known.';
     if (kind === 'merge') {
       if (old.outside && !by.outside) return 'A report from outside is merged only with another.';
+      if (old.until !== by.until) return 'They hold until different days.';
       return past.isUsers(old) && !past.isUsers(by) ? `The user wrote ${old.id}, so keep that.` : undefined;
     }
     const isEarlier = (startOf(by) ?? '9') < (startOf(old) ?? '') && past.editedAt(by) <= past.changedAt(old);
@@ -108,5 +108,5 @@ export class Plan {
 /** "Likes tea" under two names is two facts. */
 const hasSameSubject = (one: Fact, other: Fact): boolean =>
   (['title', 'about'] as const).every(
-    (key) => !one[key] || !other[key] || plainly(String(one[key])) === plainly(String(other[key])),
+    (key) => !one[key] || !other[key] || wordingOf(String(one[key])) === wordingOf(String(other[key])),
   );

@@ -58,7 +58,7 @@ export async function tidy(stage: Stage, options: TidyOptions): Promise<Report> 
   plan.mergeExactDuplicates(facts);
   const changed = facts.filter((fact) => !ledger.hasSeen(fact) && !plan.hasLost(fact));
   const mayShow = (fact: Fact) => shown.has(fact.path) && holds(fact) && !plan.hasLost(fact);
-  const mayMine = mayBeMined(team, await past.goneSince(oldest), exchanges);
+  const mayMine = mayBeMined(team, await past.goneSince(oldest));
   const spent = new Map<string, Tokens>();
 
   async function recordRuns(draft: Draft, state: 'done' | 'withdrawn') {

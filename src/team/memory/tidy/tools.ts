@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import type { BrainTool } from '../../../brains/brain.ts';
-import { namesIn } from '../../secrets/placeholder.ts';
 import { type Conceal, concealing } from '../../turns/toolbox.ts';
+import { wordingOf } from '../wording.ts';
+import { refuseSecrets } from '../write.ts';
 import type { Batch } from './batches.ts';
 import { messagesOf } from './exchanges.ts';
-import { likeness, plainly } from './likeness.ts';
+import { likeness } from './likeness.ts';
 import type { Plan, Step } from './plan.ts';
 
 const Id = z.string().describe("A fact's id.");
@@ -26,13 +27,13 @@ export function planningTools(batch: Batch, plan: Plan, conceal: Conceal): Brain
     name: string,
     description: string,
     input: Input,
-    stepOf: (given: z.output<Input>) => Step,
+    stepOf: (given: z.output<Input>) => Step | Promise<Step>,
   ): BrainTool => ({
     name,
     description,
     input,
     run: concealing(async (given) => {
-      const objection = plan.add(stepOf(given as z.output<Input>));
+      const objection = plan.add(await stepOf(given as z.output<Input>));
       if (objection) throw new Error(objection);
       return 'Noted.';
     }, conceal),
@@ -64,11 +65,11 @@ export function planningTools(batch: Batch, plan: Plan, conceal: Conceal): Brain
           .describe('Such as you, preferences, people, places, projects or timeline.'),
         replaces: Id.optional().describe('A fact that this makes untrue.'),
       }),
-      ({ text, exchange, quote, group, replaces }) => {
+      async ({ text, exchange, quote, group, replaces }) => {
         const from = batch.exchanges[exchange - 1];
-        const source = from && messagesOf(from).find((it) => plainly(it.text).includes(plainly(quote)));
+        const source = from && messagesOf(from).find((it) => wordingOf(it.text).includes(wordingOf(quote)));
         if (!from || !source) throw new Error(`Exchange ${exchange} does not have these words.`);
-        if (namesIn(`${text} ${group}`).length > 0) throw new Error('A secret never becomes a fact.');
+        await refuseSecrets(text, group);
         return {
           ...{ kind: 'pick', text, group, from, outside: batch.outside },
           isConfirmed: source === from.asked && likeness(text, quote) > 0,
