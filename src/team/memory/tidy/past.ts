@@ -59,7 +59,11 @@ export class Past {
         const { body, fields } = readDocument(textOf(bytes) ?? '', 'markdown');
         if (body.trim() === today?.text && holds({ ...today, confirmed: true })) continue;
         const turns = [fields.turn, ...commits.map(({ turn }) => turn)];
-        gone.push({ text: body, at, turns: turns.filter((turn) => typeof turn === 'string') });
+        gone.push({
+          text: body.trim() || String(fields.title ?? ''),
+          at,
+          turns: turns.filter((turn) => typeof turn === 'string'),
+        });
       }
     }
     return gone;
