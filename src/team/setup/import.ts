@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { USER } from '../../engine/changes/change.ts';
+import { type Draft, USER } from '../../engine/changes/change.ts';
 import { splitFrontmatter } from '../../engine/documents/frontmatter.ts';
 import { type Content, textOf } from '../../engine/files/content.ts';
 import { foldersAbove, nameOf, parentOf } from '../../engine/files/paths.ts';
@@ -9,7 +9,8 @@ import { asOneCommit, requireTeam, type Work } from '../bots/operation.ts';
 import { Rehearsal } from '../cards/rehearsal.ts';
 import { isConcealed } from '../secrets/placeholder.ts';
 import type { Team } from '../team.ts';
-import { readClaudeFolder, type Source } from './claude-folder.ts';
+import { readClaudeFolder } from './claude-folder.ts';
+import type { Source } from './walk.ts';
 
 const Entry = z.object({
   id: z.string(),
@@ -50,19 +51,26 @@ export async function importFolder(
 ): Promise<z.infer<typeof Imported>> {
   const source = await readClaudeFolder(location);
   const { agents, skills } = piecesIn(source);
-  const copy = async (work: Work) => {
-    await requireTeam(work);
-    return {
-      agents: await place(work, agents, takenIds(team), source, secretOf),
-      skills: await place(work, skills, new Set(namesIn(team, 'skills')), source, secretOf),
-      skipped: source.skipped,
-    };
+  return importAsOne(team, 'Import agents and skills', dryRun, async (work) => ({
+    agents: await place(work, agents, takenIds(team), source, secretOf),
+    skills: await place(work, skills, new Set(namesIn(team, 'skills')), source, secretOf),
+    skipped: source.skipped,
+  }));
+}
+
+/** A dry run does the same work on a draft that is dropped, so that it reports the same. */
+export async function importAsOne<T extends object>(
+  team: Team,
+  summary: string,
+  dryRun: boolean,
+  copy: (work: Work) => Promise<T>,
+): Promise<T & { commit: string | null }> {
+  const change = async (draft: Draft) => {
+    await requireTeam({ team, draft });
+    return copy({ team, draft });
   };
-  if (!dryRun) return asOneCommit(team, 'Import agents and skills', (draft) => copy({ team, draft }));
-  return {
-    ...(await team.queue.change({ author: USER }, (draft) => copy({ team, draft: new Rehearsal(draft) }))),
-    commit: null,
-  };
+  if (!dryRun) return asOneCommit(team, summary, change);
+  return { ...(await team.queue.change({ author: USER }, (draft) => change(new Rehearsal(draft)))), commit: null };
 }
 
 /** Nothing is hidden by a leading dot, and no name is lost on a disk that drops trailing ones. */

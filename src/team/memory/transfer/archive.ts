@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import { formatOf, readDocument } from '../../../engine/documents/document.ts';
+import { composeMarkdown } from '../../../engine/documents/patch.ts';
+import { CrewfoldError } from '../../../engine/errors.ts';
+import { bytesOf, textOf } from '../../../engine/files/content.ts';
+import { spellingOf } from '../../../engine/views/loose-values.ts';
+import { readItem } from '../../../engine/views/read-item.ts';
+import { Fact, facts } from '../fact.ts';
+
+export const FORMAT = 'crewfold-memory';
+
+/** A fact as `list facts` gives it. `shadowed` has its own fields named like the first four. */
+export const Entry = z.looseObject({
+  id: z.string().optional(),
+  path: z.string(),
+  group: z.string().optional(),
+  text: z.string(),
+  shadowed: z.record(z.string(), z.unknown()).optional(),
+});
+export type Entry = z.infer<typeof Entry> & z.infer<typeof Fact>;
+
+/** What is no readable fact: an attachment, or a broken file. */
+export const OtherFile = z.object({ path: z.string(), base64: z.base64() });
+
+export interface Archive {
+  facts: Entry[];
+  files: z.infer<typeof OtherFile>[];
+}
+
+const FIELDS = new Set(Object.keys(Fact.shape).map(spellingOf));
+const IDENTITY = ['id', 'path', 'group', 'text', 'shadowed'];
+
+/** Undefined unless the file is a fact whose every field can be read. */
+export function entryOf(path: string, bytes: Uint8Array): Entry | undefined {
+  const text = facts.matches(path) ? textOf(bytes) : undefined;
+  if (text === undefined) return undefined;
+  const { fields, body, problems } = readDocument(text, formatOf(path) ?? 'markdown');
+  const reading = readItem(facts, path, bytes);
+  const item = reading.item as Fact | undefined;
+  if (!item || [...problems, ...reading.problems].some(({ severity }) => severity === 'error')) return undefined;
+  const read = Object.entries(item).filter(([key, value]) => key in Fact.shape && value !== undefined);
+  const spelt = new Set(read.map(([key]) => spellingOf(key)));
+  // A value that the schema leaves out, such as an ambiguous date, is kept as it was written.
+  const rest = Object.entries(fields).filter(([key]) => !FIELDS.has(spellingOf(key)) || !spelt.has(spellingOf(key)));
+  const shadowed = rest.filter(([key]) => IDENTITY.includes(key));
+  return {
+    id: item.id,
+    path,
+    group: item.group,
+    ...Object.fromEntries([...read, ...rest.filter(([key]) => !IDENTITY.includes(key))]),
+    ...(shadowed.length > 0 && { shadowed: Object.fromEntries(shadowed) }),
+    text: body.replace(/^\n+/, '').trimEnd(),
+  };
+}
+
+export function archiveOf(files: Map<string, Uint8Array>): Archive {
+  const archive: Archive = { facts: [], files: [] };
+  for (const [path, bytes] of files) {
+    const entry = entryOf(path, bytes);
+    if (entry) archive.facts.push(entry);
+    else archive.files.push({ path, base64: Buffer.from(bytes).toString('base64') });
+  }
+  return archive;
+}
+
+export function fileOf(entry: z.infer<typeof Entry> | z.infer<typeof OtherFile>): Uint8Array {
+  if (!('text' in entry)) return Buffer.from(entry.base64, 'base64');
+  const { id: _id, path: _path, group: _group, text, shadowed, ...fields } = entry;
+  return bytesOf(composeMarkdown({ ...fields, ...shadowed }, `${text}\n`));
+}
+
+export const toJson = (archive: Archive): string =>
+  `${JSON.stringify({ format: FORMAT, version: 1, ...archive }, null, 2)}\n`;
+
+const Envelope = z.object({
+  format: z.literal(FORMAT),
+  version: z.literal(1),
+  facts: z.array(z.unknown()),
+  files: z.array(z.unknown()).default([]),
+});
+
+/** Each record with its place, not yet checked. */
+export function fromJson(name: string, text: string): [from: string, record: unknown][] {
+  const envelope = Envelope.safeParse(jsonIn(text));
+  if (!envelope.success) {
+    const message = `${name} is not valid JSON in the form that \`crewfold memory export\` writes.`;
+    throw new CrewfoldError('usage', 'not-an-export', message);
+  }
+  return (['facts', 'files'] as const).flatMap((list) =>
+    envelope.data[list].map((record, at): [string, unknown] => [`${name}:${list}[${at}]`, record]),
+  );
+}
+
+/** The parser's own message would quote the text, which may hold a secret. */
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
