@@ -34,7 +34,10 @@ export function transferCommands(_program: Command, memory: Command): void {
       for (const { from, reason } of result.leftOut) tell(`Left out ${from}. ${reason}`);
       if (out !== undefined) {
         await save(out, Buffer.from(content, format === 'zip' ? 'base64' : 'utf8'), force);
-        door.show({ ...result, out: resolve(out) }, () => `Exported ${counted(result.files, 'file')} to ${out}.`);
+        door.show(
+          { ...result, out: resolve(out) },
+          () => `Exported ${counted(result.files, 'file')} to ${out}.`,
+        );
       } else if (door.json && format === 'md') door.show({ ...result, content }, () => content);
       else if (process.stdout.isTTY) print(content);
       else process.stdout.write(content);

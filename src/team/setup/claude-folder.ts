@@ -30,4 +30,3 @@ export async function readClaudeFolder(given: string): Promise<Source> {
   for (const name of kinds) await walk.take(join(root, name), name, []);
   return walk;
 }
-

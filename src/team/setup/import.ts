@@ -70,7 +70,10 @@ export async function importAsOne<T extends object>(
     return copy({ team, draft });
   };
   if (!dryRun) return asOneCommit(team, summary, change);
-  return { ...(await team.queue.change({ author: USER }, (draft) => change(new Rehearsal(draft)))), commit: null };
+  return {
+    ...(await team.queue.change({ author: USER }, (draft) => change(new Rehearsal(draft)))),
+    commit: null,
+  };
 }
 
 /** Nothing is hidden by a leading dot, and no name is lost on a disk that drops trailing ones. */

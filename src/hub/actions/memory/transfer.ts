@@ -1,8 +1,8 @@
 import { isAbsolute } from 'node:path';
 import { z } from 'zod';
 import { AgentId } from '../../../team/bots/operation.ts';
+import { groupFolder } from '../../../team/memory/groups.ts';
 import { MemoryImported, Omitted } from '../../../team/memory/transfer/report.ts';
-import { slugOf } from '../../../team/names.ts';
 import { defineAction } from '../action.ts';
 
 const Format = z.enum(['md', 'json', 'zip']);
@@ -28,14 +28,25 @@ const exportMemory = defineAction({
 const importMemory = defineAction({
   method: 'POST',
   route: 'memory/import',
-  summary: 'Import a MEMORY.md or CLAUDE.md, an Obsidian or Avibe bot folder, or an export. Nothing comes twice.',
+  summary:
+    'Import a MEMORY.md or CLAUDE.md, an Obsidian or Avibe bot folder, or an export. Nothing comes twice.',
   input: z
     .strictObject({
-      path: z.string().refine(isAbsolute, 'use an absolute path').describe("A file or a folder, on the hub's machine."),
+      path: z
+        .string()
+        .refine(isAbsolute, 'use an absolute path')
+        .describe("A file or a folder, on the hub's machine."),
       dryRun: z.boolean().default(false),
       agent: AgentId.optional().describe('Make the facts private to this agent.'),
-      shared: z.boolean().default(false).describe("Share a bot folder's facts, which are private by default."),
-      group: z.string().transform(slugOf).pipe(z.string().min(1, 'name a group')).optional(),
+      shared: z
+        .boolean()
+        .default(false)
+        .describe("Share a bot folder's facts, which are private by default."),
+      group: z
+        .string()
+        .max(200)
+        .transform((name) => groupFolder(name))
+        .optional(),
     })
     .refine(({ agent, shared }) => !(agent && shared), 'give an agent or share them, not both'),
   output: MemoryImported,

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { formatOf, readDocument } from '../../../engine/documents/document.ts';
+import { readDocument } from '../../../engine/documents/document.ts';
 import { composeMarkdown } from '../../../engine/documents/patch.ts';
 import { CrewfoldError } from '../../../engine/errors.ts';
 import { bytesOf, textOf } from '../../../engine/files/content.ts';
 import { spellingOf } from '../../../engine/views/loose-values.ts';
-import { readItem } from '../../../engine/views/read-item.ts';
 import { Fact, facts } from '../fact.ts';
+import { factIn } from '../write.ts';
 
 export const FORMAT = 'crewfold-memory';
 
@@ -17,7 +17,7 @@ export const Entry = z.looseObject({
   text: z.string(),
   shadowed: z.record(z.string(), z.unknown()).optional(),
 });
-export type Entry = z.infer<typeof Entry> & z.infer<typeof Fact>;
+export type Entry = z.infer<typeof Entry> & Partial<Fact>;
 
 /** What is no readable fact: an attachment, or a broken file. */
 export const OtherFile = z.object({ path: z.string(), base64: z.base64() });
@@ -27,21 +27,17 @@ export interface Archive {
   files: z.infer<typeof OtherFile>[];
 }
 
-const FIELDS = new Set(Object.keys(Fact.shape).map(spellingOf));
 const IDENTITY = ['id', 'path', 'group', 'text', 'shadowed'];
 
-/** Undefined unless the file is a fact whose every field can be read. */
+/** Undefined unless the file is a fact that can be read. */
 export function entryOf(path: string, bytes: Uint8Array): Entry | undefined {
-  const text = facts.matches(path) ? textOf(bytes) : undefined;
-  if (text === undefined) return undefined;
-  const { fields, body, problems } = readDocument(text, formatOf(path) ?? 'markdown');
-  const reading = readItem(facts, path, bytes);
-  const item = reading.item as Fact | undefined;
-  if (!item || [...problems, ...reading.problems].some(({ severity }) => severity === 'error')) return undefined;
+  const item = facts.matches(path) ? factIn(path, bytes) : undefined;
+  if (!item) return undefined;
+  const { fields, body } = readDocument(textOf(bytes) ?? '', 'markdown');
   const read = Object.entries(item).filter(([key, value]) => key in Fact.shape && value !== undefined);
-  const spelt = new Set(read.map(([key]) => spellingOf(key)));
+  const spelt = new Set(['private', ...read.map(([key]) => spellingOf(key))]);
   // A value that the schema leaves out, such as an ambiguous date, is kept as it was written.
-  const rest = Object.entries(fields).filter(([key]) => !FIELDS.has(spellingOf(key)) || !spelt.has(spellingOf(key)));
+  const rest = Object.entries(fields).filter(([key]) => !spelt.has(spellingOf(key)));
   const shadowed = rest.filter(([key]) => IDENTITY.includes(key));
   return {
     id: item.id,

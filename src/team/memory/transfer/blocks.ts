@@ -21,7 +21,15 @@ export interface Block extends Span {
 }
 
 /** Only blocks are needed, and inline markup is what takes a parser quadratic time. */
-const INLINE = ['attention', 'labelStartLink', 'labelStartImage', 'labelEnd', 'codeText', 'htmlText', 'autolink'];
+const INLINE = [
+  'attention',
+  'labelStartLink',
+  'labelStartImage',
+  'labelEnd',
+  'codeText',
+  'htmlText',
+  'autolink',
+];
 const parser = unified()
   .use(remarkParse)
   .data('micromarkExtensions', [{ disable: { null: INLINE } }])
@@ -51,11 +59,16 @@ export function blocksOf(body: string): Block[] {
       above = [...above, { ...span, text: bare(name), depth: node.depth }];
     } else if (node.type === 'list' && !node.ordered) {
       const headings = [...above, ...lead];
-      for (const item of node.children.map(spanOf)) blocks.push({ ...item, text: textIn(item), headings, isItem: true });
+      for (const item of node.children.map(spanOf))
+        blocks.push({ ...item, text: textIn(item), headings, isItem: true });
       lead = [];
     } else if (node.type === 'paragraph' && isLead(text) && next?.type === 'list' && !next.ordered)
       lead = [{ ...span, text: bare(text) }];
-    else if (last && before?.type === 'paragraph' && (isLead(textIn(spanOf(before))) || belongsAbove(node, text))) {
+    else if (
+      last &&
+      before?.type === 'paragraph' &&
+      (isLead(textIn(spanOf(before))) || belongsAbove(node, text))
+    ) {
       last.end = span.end;
       last.text = textIn(last);
     } else blocks.push({ ...span, text, headings: above, isItem: false });
@@ -72,5 +85,8 @@ const bare = (name: string) => name.replaceAll('**', '').trim().replace(/[::]$/,
 export function unbulleted({ text, isItem }: Block): string {
   const bullet = isItem ? /^[-*+](?:[ \t]{1,4}|$)(?! *\[.\] )/.exec(text)?.[0] : undefined;
   if (bullet === undefined) return text;
-  return text.slice(bullet.length).replace(new RegExp(`\\n(?: {1,${bullet.length}}|\\t)`, 'g'), '\n').trim();
+  return text
+    .slice(bullet.length)
+    .replace(new RegExp(`\\n(?: {1,${bullet.length}}|\\t)`, 'g'), '\n')
+    .trim();
 }

@@ -18,10 +18,13 @@ export async function exportMemory(team: Team, format: 'md' | 'json' | 'zip') {
   let size = 0;
   for (let start = 0; start < paths.length; start += CHUNK) {
     const chunk = paths.slice(start, start + CHUNK);
-    const [contents, areHeld] = await team.queue.between(async () => [
-      await team.shared.contents(chunk),
-      chunk.map((path) => team.shared.files.get(path)?.hash !== team.queue.files.get(path)?.hash),
-    ] as const);
+    const [contents, areHeld] = await team.queue.between(
+      async () =>
+        [
+          await team.shared.contents(chunk),
+          chunk.map((path) => team.shared.files.get(path)?.hash !== team.queue.files.get(path)?.hash),
+        ] as const,
+    );
     for (const [at, from] of chunk.entries()) {
       const content = contents[at];
       if (areHeld[at]) leftOut.push({ from, reason: 'It is held for a secret; see `crewfold check`.' });

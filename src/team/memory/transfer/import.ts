@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { z } from 'zod';
+import { codeOf } from '../../../engine/errors.ts';
 import { parentOf } from '../../../engine/files/paths.ts';
 import { definitionOf, findAgent } from '../../agents/definitions.ts';
 import type { Work } from '../../bots/operation.ts';
@@ -10,13 +11,14 @@ import { settingsOf } from '../../settings/lists.ts';
 import { importAsOne } from '../../setup/import.ts';
 import type { Team } from '../../team.ts';
 import { facts } from '../fact.ts';
-import { addFact } from '../write.ts';
+import { USER_ONLY } from '../private-field.ts';
+import { addFact, factAt } from '../write.ts';
 import { unbulleted } from './blocks.ts';
 import { decoded, Relinker } from './links.ts';
 import { type Note, readNote } from './note.ts';
 import { type Cutting, isList, type Piece, piecesOfList, piecesOfNote } from './pieces.ts';
 import { Known, Places } from './places.ts';
-import type { Choices, MemoryImported, Report } from './report.ts';
+import { type Choices, HAS_SECRET, type MemoryImported, type Report } from './report.ts';
 import { restore, savedIn } from './restore.ts';
 import { readSource } from './source.ts';
 
@@ -30,7 +32,7 @@ export async function importMemory(
   const source = await readSource(location);
   const { kind, skipped } = source;
   // What one bot was told is not for the whole team unless the user says so.
-  const bot = () => findAgent(team, basename(location))?.id ?? settingsOf(team)?.main ?? 'user';
+  const bot = () => findAgent(team, basename(location))?.id ?? settingsOf(team)?.mainBot ?? USER_ONLY;
   const choices = { ...given, agent: chosen ?? (kind === 'avibe' && !shared ? bot() : undefined) };
 
   const saved = kind === 'export' ? await savedIn(source, choices) : undefined;
@@ -50,7 +52,11 @@ export async function importMemory(
   });
   for (const entry of skipped) {
     const findings = await findSecrets(entry.from, choices.secrets);
-    entry.from = withPlaceholders(entry.from, findings, findings.map(({ kind }) => kind));
+    entry.from = withPlaceholders(
+      entry.from,
+      findings,
+      findings.map(({ kind }) => kind),
+    );
   }
   return { kind, private: choices.agent, ...report, commit };
 }
@@ -62,7 +68,8 @@ async function addNotes(work: Work, notes: Note[], cutting: Cutting): Promise<vo
   const planned: [source: string, Piece][] = [];
   for (const note of notes.filter(({ path }) => !isList(path, kind))) {
     const { pieces, at } = piecesOfNote(note, cutting);
-    for (const piece of pieces) planned.push([note.path, Object.assign(piece, { path: places.claim(piece.path ?? '') })]);
+    for (const piece of pieces)
+      planned.push([note.path, Object.assign(piece, { path: places.claim(piece.path ?? '') })]);
     moves.set(note.path, at ?? pieces[0]?.path ?? '');
   }
   const links = new Relinker(moves, team.queue.files.keys());
@@ -70,7 +77,10 @@ async function addNotes(work: Work, notes: Note[], cutting: Cutting): Promise<vo
     const blocks = note.blocks.filter((block) => {
       const target = kind === 'claude-memory' && /^\[[^\n\]]*\]\(([^\n)]+)\).*$/.exec(unbulleted(block))?.[1];
       if (!target || !links.find(decoded(target), note.path)) return true;
-      return void report.skipped.push({ from: block.from, reason: 'It is an index line, whose file is imported instead.' });
+      return void report.skipped.push({
+        from: block.from,
+        reason: 'It is an index line, whose file is imported instead.',
+      });
     });
     if (note.blocks.length === 0) report.skipped.push({ from: note.path, reason: 'It is empty.' });
     for (const piece of piecesOfList({ ...note, blocks }, cutting)) planned.push([note.path, piece]);
@@ -82,7 +92,7 @@ async function addNotes(work: Work, notes: Note[], cutting: Cutting): Promise<vo
       report.skipped.push({ from, reason });
       continue;
     }
-    const { id, path, isNew } = await addFact(work, {
+    const written = await addFact(work, {
       ...fields,
       private: fields.private ?? cutting.agent,
       source,
@@ -90,10 +100,16 @@ async function addNotes(work: Work, notes: Note[], cutting: Cutting): Promise<vo
       group,
       id: wanted && facts.idOf(wanted),
       text: links.rewrite(text, source, wanted ? parentOf(wanted) : `memory/${group}`),
-    });
+    }).catch((error) => (codeOf(error) === 'secret-in-fact' ? undefined : Promise.reject(error)));
+    if (!written) {
+      report.skipped.push({ from, reason: HAS_SECRET });
+      continue;
+    }
+    const { path, isNew } = written;
     report[isNew ? 'added' : 'same'].push({ from, path });
     // The fact that said it already takes the key, so that it may be edited too.
-    const twin = isNew ? undefined : team.views.collection('facts').get(id);
-    if (twin) await patch(work, path, { imported: [...new Set([...(twin.imported ?? []), ...keys])] });
+    const twin = isNew ? undefined : await factAt(work, path);
+    if (twin && keys.some((key) => !twin.imported?.includes(key)))
+      await patch(work, path, { imported: [...new Set([...(twin.imported ?? []), ...keys])] });
   }
 }

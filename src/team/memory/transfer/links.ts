@@ -33,7 +33,8 @@ export class Relinker {
       for (const end of endsOf(fold(stemOf(path)))) this.byEnd.set(end, path);
     }
     for (const path of new Set([...existing, ...moves.values()]))
-      for (const end of endsOf(fold(stemOf(path)))) this.namesakes.set(end, (this.namesakes.get(end) ?? 0) + 1);
+      for (const end of endsOf(fold(stemOf(path))))
+        this.namesakes.set(end, (this.namesakes.get(end) ?? 0) + 1);
   }
 
   /** Where the note that a link in the file `from` names has gone. */
@@ -57,7 +58,9 @@ export class Relinker {
       }
       const relative = posix.relative(folder, path);
       if (relative === posix.normalize(target)) return all;
-      return bracketed ? `](<${relative}` : `](${relative.replace(/[ %()#?]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`)}`;
+      return bracketed
+        ? `](<${relative}`
+        : `](${relative.replace(/[ %()#?]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`)}`;
     });
   }
 }

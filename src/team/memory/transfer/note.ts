@@ -3,7 +3,7 @@ import { lineFinder } from '../../../engine/documents/lines.ts';
 import { bytesOf } from '../../../engine/files/content.ts';
 import { inMebibytes } from '../../../engine/limits.ts';
 import { findSecrets } from '../../secrets/detect.ts';
-import { entryOf } from './archive.ts';
+import { factIn } from '../write.ts';
 import { type Block, blocksOf, type Span, unbulleted } from './blocks.ts';
 import { isLabel } from './headings.ts';
 import { fieldsOf, type NoteFields } from './note-fields.ts';
@@ -23,7 +23,12 @@ export interface Note {
 }
 
 /** What cannot be imported goes to `skipped`: a block, or the whole file. */
-export async function readNote(path: string, bytes: Uint8Array, secrets: ReadonlySet<string>, skipped: Omitted[]): Promise<Note | undefined> {
+export async function readNote(
+  path: string,
+  bytes: Uint8Array,
+  secrets: ReadonlySet<string>,
+  skipped: Omitted[],
+): Promise<Note | undefined> {
   const skip = (reason: string, from = path) => void skipped.push({ from, reason });
   if (bytes.length > MOST_BYTES) return skip(`A note can have ${inMebibytes(MOST_BYTES)}; split it.`);
   const text = textIn(bytes);
@@ -31,14 +36,17 @@ export async function readNote(path: string, bytes: Uint8Array, secrets: Readonl
   if (NESTED_TOO_DEEP.test(text)) return skip('Its lists or quotes are nested too deeply.');
   const document = readDocument(text, 'markdown');
   const error = document.problems.find(({ severity }) => severity === 'error');
-  if (error && /^\W*private\b/im.test(text))
-    return skip(`It may be private, and its frontmatter cannot be read (${error.code}).`, `${path}:${error.line}`);
+  const read = factIn('memory/note.md', bytesOf(text));
+  if (!read && /^\W*private\b/im.test(text))
+    return skip('It may be private, and its frontmatter cannot be read.');
 
   const body = error ? text : document.body;
   const offset = text.length - body.length;
   const findings = await findSecrets(text, secrets);
-  if (findings.some(({ start }) => start < offset) || (await findSecrets(path, secrets)).length > 0) return skip(HAS_SECRET);
-  const isSecret = (span: Span) => findings.some(({ start, end }) => start - offset < span.end && end - offset > span.start);
+  if (findings.some(({ start }) => start < offset) || (await findSecrets(path, secrets)).length > 0)
+    return skip(HAS_SECRET);
+  const isSecret = (span: Span) =>
+    findings.some(({ start, end }) => start - offset < span.end && end - offset > span.start);
 
   const lineAt = lineFinder(text);
   const blocks: Note['blocks'] = [];
@@ -46,15 +54,20 @@ export async function readNote(path: string, bytes: Uint8Array, secrets: Readonl
   for (const block of blocksOf(body)) {
     const from = `${path}:${lineAt(offset + block.start)}`;
     // A heading such as "Wi-Fi password" may announce a secret only once it stands before the text.
-    const isAnnounced = async () => block.headings.length > 0 && (await findSecrets(inContext(block))).length > 0;
-    if ([block, ...block.headings].some(isSecret) || (await isAnnounced())) {
+    const isAnnounced = async () =>
+      block.headings.length > 0 && (await findSecrets(inContext(block))).length > 0;
+    if (
+      [block, ...block.headings].some(isSecret) ||
+      /\{\{\s*secret:/i.test(block.text) ||
+      (await isAnnounced())
+    ) {
       skip(HAS_SECRET, from);
       isWhole = false;
     } else blocks.push({ ...block, from });
   }
   const hasFields = Object.keys(document.fields).length > 0;
   if (blocks.length === 0 && !(isWhole && hasFields)) return isWhole ? skip('It is empty.') : undefined;
-  const fields = fieldsOf(document.fields, hasFields ? entryOf('memory/note.md', bytesOf(text)) : undefined);
+  const fields = fieldsOf(document.fields, read);
   return { path, fields, body: isWhole ? body.replace(/^\n+/, '').trimEnd() : undefined, blocks };
 }
 

@@ -1,5 +1,6 @@
+import { GROUPS } from '../groups.ts';
+import { endOf, standingOf } from '../standing.ts';
 import { type Archive, type Entry, FORMAT, jsonIn } from './archive.ts';
-import { GROUP_NAMES } from './headings.ts';
 import type { Omitted } from './report.ts';
 
 const RECORD = /^\s*<!-- crewfold: (.*) -->\s*$/s;
@@ -12,17 +13,20 @@ const comment = (record: object) => `<!-- crewfold: ${JSON.stringify(record).rep
 
 /** Fields are in comments, which a reader never sees. Text is quoted, so that none of it can pass for the page's own. */
 export function toPage({ facts, files }: Archive): string {
-  const groups = new Map<string, Entry[]>([...GROUP_NAMES.keys()].map((group) => [group, []]));
+  const groups = new Map<string, Entry[]>(GROUPS.map((group) => [group, []]));
   for (const fact of facts) {
     const group = fact.group ?? '';
     if (!groups.has(group)) groups.set(group, []);
     groups.get(group)?.push(fact);
   }
-  const rank = ({ until, confirmed }: Entry) => (until ? 2 : confirmed === false ? 1 : 0);
+  const rank = (fact: Entry) => ['true', 'waiting', 'past'].indexOf(standingOf(fact));
   const sections = [...groups].flatMap(([group, own]) =>
     own.length === 0
       ? []
-      : [`## ${GROUP_NAMES.get(group) ?? inline(group)}`, ...own.sort((a, b) => rank(a) - rank(b)).map(show)],
+      : [
+          `## ${inline(group.replaceAll('-', ' ').replace(/^./u, (first) => first.toUpperCase()))}`,
+          ...own.sort((a, b) => rank(a) - rank(b)).map(show),
+        ],
   );
   const others = files.map((file) => `${comment(file)}\n- ${inline(file.path)}`);
   const rest = others.length > 0 ? ['## Other files', ...others] : [];
@@ -30,9 +34,10 @@ export function toPage({ facts, files }: Archive): string {
 }
 
 function show({ text, id: _id, group: _group, ...fields }: Entry): string {
+  const end = endOf(fields);
   const marks = [
-    fields.until && `no longer true since ${fields.until}`,
-    fields.until && fields.replacedBy && `replaced by ${fields.replacedBy}`,
+    standingOf(fields) === 'past' ? `no longer true${end && ` since ${end}`}` : end && `true until ${end}`,
+    fields.replacedBy && `replaced by ${fields.replacedBy}`,
     fields.confirmed === false && 'waiting for your yes',
     fields.private !== undefined && `private to ${fields.private}`,
     fields.outside && 'from outside content',

@@ -64,7 +64,18 @@ export function piecesOfNote(note: Note, cutting: Cutting): { pieces: Piece[]; a
   const at = known(whole) ?? keyed.map(({ key }) => known(key)).find(Boolean);
   if (at) report.same.push({ from: path, path: at });
   if (!at && body !== undefined && (body.length <= LONG || keyed.length === 0))
-    return { pieces: [{ from: path, text: body, group, fields, keys: [whole, ...keyed.map(({ key }) => key)], path: `${stem}.md` }] };
+    return {
+      pieces: [
+        {
+          from: path,
+          text: body,
+          group,
+          fields,
+          keys: [whole, ...keyed.map(({ key }) => key)],
+          path: `${stem}.md`,
+        },
+      ],
+    };
 
   const pieces: Piece[] = [];
   for (const [index, block] of fresh.entries()) {
@@ -78,7 +89,14 @@ export function piecesOfNote(note: Note, cutting: Cutting): { pieces: Piece[]; a
     }
     const ending = last || at ? `-${slugOf(names.at(-1) ?? '') || block.from.split(':').at(-1)}` : '';
     const keys = last ? [block.key] : [whole, block.key];
-    pieces.push({ from: block.from, text: block.text, group, fields: { ...fields, title }, keys, path: `${stem}${ending}.md` });
+    pieces.push({
+      from: block.from,
+      text: block.text,
+      group,
+      fields: { ...fields, title },
+      keys,
+      path: `${stem}${ending}.md`,
+    });
   }
   return { pieces, at };
 }
@@ -89,7 +107,8 @@ function homeOf({ path, fields }: Note, { kind, group: chosen }: Cutting) {
   const folders = parentOf(path).split('/').filter(Boolean);
   const day = dateIn(name);
   const type = (fields.metadata as { type?: unknown } | undefined)?.type ?? fields.type;
-  const group = chosen ?? groupFor([...(day ? ['timeline'] : []), ...folders.slice(0, 1), String(type)]) ?? DEFAULT_GROUP;
+  const group =
+    chosen ?? groupFor([...(day ? ['timeline'] : []), ...folders.slice(0, 1), String(type)]) ?? DEFAULT_GROUP;
   const matter = kind === 'avibe' && /^matters$/i.test(folders[0] ?? '') ? folders[1] : undefined;
   const own = kind === 'claude-memory' ? (fields.description ?? fields.name) : undefined;
   const title = fields.title ?? (typeof own === 'string' ? own : matter ? `${matter} › ${name}` : name);
@@ -100,6 +119,9 @@ function homeOf({ path, fields }: Note, { kind, group: chosen }: Cutting) {
 
 /** Visible, and possible on every disk with room for a section's name after it. */
 function portable(name: string): string {
-  const safe = name.normalize('NFC').replace(/[<>:"|?*\p{Cc}]/gu, '-').replace(/^[.\s]+|[.\s]+$/g, '');
+  const safe = name
+    .normalize('NFC')
+    .replace(/[<>:"|?*\p{Cc}]/gu, '-')
+    .replace(/^[.\s]+|[.\s]+$/g, '');
   return (Buffer.byteLength(safe) > 96 ? [...safe].slice(0, 24).join('').trim() : safe) || 'note';
 }

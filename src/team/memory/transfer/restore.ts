@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import { readDocument } from '../../../engine/documents/document.ts';
 import { patchFields } from '../../../engine/documents/patch.ts';
 import { CrewfoldError } from '../../../engine/errors.ts';
 import { bytesOf, hashOf, textOf } from '../../../engine/files/content.ts';
 import { pathFault } from '../../../engine/files/paths.ts';
 import { inMebibytes, MAX_FILE_BYTES } from '../../../engine/limits.ts';
 import { asSpelt } from '../../../engine/views/read-item.ts';
-import { readDocument } from '../../../engine/documents/document.ts';
 import type { Work } from '../../bots/operation.ts';
 import { sureSecretsIn } from '../../secrets/in-files.ts';
 import { facts } from '../fact.ts';
@@ -23,10 +23,14 @@ interface Saved {
 }
 
 const Item = z.union([Entry, OtherFile]);
-const keyOfFact = ({ title = '', text }: { title?: string | undefined; text: string }) => keyOf(String(title), text);
+const keyOfFact = ({ title = '', text }: { title?: string | undefined; text: string }) =>
+  keyOf(String(title), text);
 
 /** The files of an export that can be put back. */
-export async function savedIn({ files, records = [], skipped }: MemorySource, choices: Choices): Promise<Saved[]> {
+export async function savedIn(
+  { files, records = [], skipped }: MemorySource,
+  choices: Choices,
+): Promise<Saved[]> {
   const saved: Saved[] = [];
   const take = async (from: string, path: string, bytes: Uint8Array) => {
     const entry = entryOf(path, bytes);
@@ -47,7 +51,12 @@ export async function savedIn({ files, records = [], skipped }: MemorySource, ch
   return saved;
 }
 
-async function reasonToSkip(path: string, bytes: Uint8Array, entry: Entry | undefined, { agent, secrets }: Choices) {
+async function reasonToSkip(
+  path: string,
+  bytes: Uint8Array,
+  entry: Entry | undefined,
+  { agent, secrets }: Choices,
+) {
   if (pathFault(path)) return `Its name cannot be used: ${pathFault(path)}.`;
   if (!isMemory(path)) return 'It is not in memory/.';
   if (path.split('/').some((name) => Buffer.byteLength(name) > 240)) return 'Its name is too long.';
@@ -62,7 +71,7 @@ export async function restore(work: Work, saved: Saved[], choices: Choices, repo
   const { team, draft } = work;
   const [known, places] = [new Known(team), new Places(team)];
   for (const fact of team.views.collection('facts').list()) known.add(keyOfFact(fact), fact);
-  for (const [path, { hash }] of team.queue.files) if (isMemory(path) && !facts.matches(path)) known.add(hash, { path });
+  for (const [path, { hash }] of team.queue.files) if (isMemory(path)) known.add(hash, { path });
 
   const moves = new Map<string, string>();
   const fresh: Saved[] = [];
@@ -71,7 +80,10 @@ export async function restore(work: Work, saved: Saved[], choices: Choices, repo
     const wanted = choices.group ? own.replace(/^[^/]+\/([^/]+\/)?/, `memory/${choices.group}/`) : own;
     const owner = entry?.private ?? choices.agent;
     const keyed = () => [key, ...(entry?.imported ?? [])].map((it) => known.pathOf(it, owner)).find(Boolean);
-    const here = team.queue.files.get(own)?.hash === hashOf(file.bytes) ? own : (keyed() ?? (await wasAt(work, wanted, file)));
+    const here =
+      team.queue.files.get(own)?.hash === hashOf(file.bytes)
+        ? own
+        : (keyed() ?? (await wasAt(work, wanted, file)));
     const path = here ?? places.claim(wanted);
     const reason = here ? undefined : team.queue.refusal(path);
     if (reason) report.skipped.push({ from, reason });
@@ -91,11 +103,16 @@ export async function restore(work: Work, saved: Saved[], choices: Choices, repo
 }
 
 /** The file at that path has been edited since it was exported or imported. */
-async function wasAt({ team }: Work, path: string, { bytes, entry, key }: Saved): Promise<string | undefined> {
+async function wasAt(
+  { team }: Work,
+  path: string,
+  { bytes, entry, key }: Saved,
+): Promise<string | undefined> {
   if (!team.history || !team.queue.files.has(path)) return undefined;
   for await (const earlier of team.history.earlierVersions(path)) {
     const then = entry && entryOf(path, earlier);
-    if (then ? keyOfFact(then) === key && then.private === entry.private : hashOf(earlier) === hashOf(bytes)) return path;
+    if (then ? keyOfFact(then) === key && then.private === entry.private : hashOf(earlier) === hashOf(bytes))
+      return path;
   }
   return undefined;
 }

@@ -45,16 +45,19 @@ async function readOne(real: string, name: string): Promise<MemorySource> {
   });
   if (isZip(bytes) || /\.zip$/i.test(name)) {
     const source = await unzip(bytes, MOST);
-    if (source.files.size === 0 || [...source.files.keys()].some(isMemory)) return { kind: 'export', ...source };
+    if (source.files.size === 0 || [...source.files.keys()].some(isMemory))
+      return { kind: 'export', ...source };
     throw unknown(`${name} has no memory/ folder, so it is no export. Unpack it, and give the folder.`);
   }
   const text = textIn(bytes);
   if (text === undefined) throw unknown(`${name} is not text in UTF-8 or UTF-16. Save it as UTF-8.`);
   const walk = new Walk(dirname(real), MOST);
   const { files, skipped } = walk;
-  if (/\.json$/i.test(name) || /^\s*\{\s*"/.test(text)) return { kind: 'export', files, skipped, records: fromJson(name, text) };
+  if (/\.json$/i.test(name) || /^\s*\{\s*"/.test(text))
+    return { kind: 'export', files, skipped, records: fromJson(name, text) };
   if (isPage(text)) return { kind: 'export', files, skipped, records: fromPage(name, text, skipped) };
-  if (!/\.(md|markdown|txt)$|^[^.]+$/i.test(name)) throw unknown(`${name} is neither Markdown nor an export.`);
+  if (!/\.(md|markdown|txt)$|^[^.]+$/i.test(name))
+    throw unknown(`${name} is neither Markdown nor an export.`);
 
   files.set(name, contentOf(bytes));
   for (const { kind, target } of /^memory\.md$/i.test(name) ? await linksIn(text) : []) {
@@ -74,9 +77,11 @@ async function readFolder(real: string): Promise<MemorySource> {
   const templates = kind === 'obsidian' ? await templateFolders(real) : [];
   const walk = new Walk(real, MOST, (path, isFolder) => {
     if (kind === 'export') return isMemory(`${path}/`) ? undefined : 'It is not in memory/.';
-    if (nameOf(path).startsWith('.') && !/^\.claude$/.test(path)) return 'It is hidden: settings, or the trash.';
+    if (nameOf(path).startsWith('.') && !/^\.claude$/.test(path))
+      return 'It is hidden: settings, or the trash.';
     if (!isFolder) return formatOf(path) === 'markdown' ? undefined : 'It is an attachment, and no note.';
-    const isTemplate = /^[\W\d_]*(templates?|шаблоны|模板)$/i.test(nameOf(path)) || templates.some((it) => isWithin(it, path));
+    const isTemplate =
+      /^[\W\d_]*(templates?|шаблоны|模板)$/i.test(nameOf(path)) || templates.some((it) => isWithin(it, path));
     return kind === 'obsidian' && isTemplate ? 'It holds templates.' : undefined;
   });
   for (const name of names) await walk.take(join(real, name), name, [real]);

@@ -7,7 +7,8 @@ import { type Most, type Source, tooLarge } from '../../setup/walk.ts';
 /** The library writes no Zip64, and so counts entries in 16 bits. */
 const MOST_ENTRIES = 65_535;
 
-export const isZip = (bytes: Uint8Array): boolean => bytes[0] === 0x50 && bytes[1] === 0x4b && (bytes[2] ?? 9) < 9;
+export const isZip = (bytes: Uint8Array): boolean =>
+  bytes[0] === 0x50 && bytes[1] === 0x4b && (bytes[2] ?? 9) < 9;
 
 export async function zip(files: Map<string, Uint8Array>): Promise<Uint8Array> {
   if (files.size > MOST_ENTRIES)
@@ -34,7 +35,9 @@ export async function unzip(bytes: Uint8Array, most: Most): Promise<Source> {
         return false;
       },
     });
-    const files = unzipSync(bytes, { filter: ({ name }) => wanted.has(name) && !seen.has(name) && !!seen.add(name) });
+    const files = unzipSync(bytes, {
+      filter: ({ name }) => wanted.has(name) && !seen.has(name) && !!seen.add(name),
+    });
     return { files: new Map(Object.entries(files).map(([name, data]) => [name, contentOf(data)])), skipped };
   } catch (error) {
     if (error instanceof CrewfoldError) throw error;
