@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { zipSync } from 'fflate';
@@ -49,8 +50,8 @@ test('each format comes back whole into an empty team, and adds nothing to its o
 test('a zip writes only in memory/, replaces nothing, and is refused if it declares too much', async () => {
   const text = Buffer.from('Theirs.\n');
   const odd = zipSync({ 'memory/../agents/x.md': text, 'agents/y.md': text, 'memory/A.md': text });
-  const huge = Buffer.from(zipSync({ 'memory/a.md': text }));
-  huge.writeUInt32LE(2 ** 31, huge.indexOf('PK\x01\x02') + 24);
+  const huge = Buffer.from(zipSync({ 'memory/a.md': randomBytes(300_000) }));
+  huge.writeUInt32LE(300e6, huge.indexOf('PK\x01\x02') + 24);
   const folder = tempFolder({ 'odd.zip': odd, 'huge.zip': huge });
   const team = await newTeam({ 'memory/a.md': 'Mine.\n' });
   expect(await team.json('memory', 'import', join(folder, 'odd.zip'))).toMatchObject({

@@ -20,7 +20,7 @@ const LIST = `# Memory
 
 ## People
 ### Vera
-- Allergic to nuts
+-\u00a0Allergic to nuts
 
 ## Build
 Run the tests with:
@@ -77,12 +77,20 @@ test('an Obsidian folder keeps its fields and links, and what is left out is rep
     'Idea.md': 'Upper.',
     'idea.md': 'Lower.',
     'README.md': 'Mine.',
+    'Saved.md': '<!-- crewfold: {"path":"memory/a.md","private":"cook"} -->\n> Sings.\n',
     'Diary.md': '---\nprivate: true\n---\nOnly mine.',
   });
   symlinkSync(join(tempFolder({ 'Away.md': 'Elsewhere.' }), 'Away.md'), join(vault, 'Away.md'));
   const team = await newTeam();
   const result = await team.json('memory', 'import', vault);
-  expect(places(result.skipped)).toEqual(['.obsidian', '.trash', 'Away.md', 'Forms', 'photo.png']);
+  expect(places(result.skipped)).toEqual([
+    '.obsidian',
+    '.trash',
+    'Away.md',
+    'Forms',
+    'Saved.md',
+    'photo.png',
+  ]);
   expect(await factsOf(team)).toMatchObject([
     { id: 'notes/Diary', private: 'user' },
     { id: 'notes/Idea', text: 'Upper.' },
@@ -99,11 +107,12 @@ test('an Obsidian folder keeps its fields and links, and what is left out is rep
     },
     { id: 'timeline/Log/2025-03-14', created: '2025-03-14' },
   ]);
-  const links = await team.json('links', 'memory/timeline/Log/2025-03-14.md');
+  const { links } = await team.json('links', 'memory/timeline/Log/2025-03-14.md');
   expect(links.map(({ path }: Fact) => path)).toEqual(
     ['people/Вера', 'notes/Trip plan', 'notes/idea-2', 'notes/README'].map((id) => `memory/${id}.md`),
   );
 
+  expect((await team.json('memory', 'import', team.path('memory'))).added).toEqual([]);
   writeFiles(vault, { 'Idea.md': 'Upper.\n\nAnd more.' });
   renameSync(join(vault, 'Trip plan.md'), join(vault, 'Log/Trip plan.md'));
   const { added } = await team.json('memory', 'import', vault);

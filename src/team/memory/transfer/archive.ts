@@ -77,9 +77,13 @@ const Envelope = z.object({
 
 /** Each record with its place, not yet checked. */
 export function fromJson(name: string, text: string): [from: string, record: unknown][] {
-  const envelope = Envelope.safeParse(jsonIn(text));
+  const { fields, problems } = readDocument(text, 'json');
+  const error = problems.find(({ severity }) => severity === 'error');
+  if (error)
+    throw new CrewfoldError('usage', 'not-an-export', `${name} is not valid JSON at line ${error.line}.`);
+  const envelope = Envelope.safeParse(fields);
   if (!envelope.success) {
-    const message = `${name} is not valid JSON in the form that \`crewfold memory export\` writes.`;
+    const message = `${name} is no export: it needs "format": "${FORMAT}", "version": 1 and a list of "facts".`;
     throw new CrewfoldError('usage', 'not-an-export', message);
   }
   return (['facts', 'files'] as const).flatMap((list) =>

@@ -13,6 +13,7 @@ const CHUNK = 500;
 /** Never larger than what can be imported again. */
 export async function exportMemory(team: Team, format: 'md' | 'json' | 'zip') {
   const paths = [...team.queue.files.keys()].filter(isMemory).sort();
+  if (paths.length > MOST.entries) throw tooLarge();
   const files = new Map<string, Uint8Array>();
   const leftOut: Omitted[] = [];
   let size = 0;
@@ -32,16 +33,15 @@ export async function exportMemory(team: Team, format: 'md' | 'json' | 'zip') {
       else if (content) files.set(from, content.bytes);
       size += files.get(from)?.length ?? 0;
     }
-    checkSize(size);
+    if (size > MOST.bytes) throw tooLarge();
   }
   const write = format === 'md' ? toPage : toJson;
   const bytes = format === 'zip' ? await zip(files) : bytesOf(write(archiveOf(files)));
-  checkSize(bytes.length);
+  if (bytes.length > MOST.bytes) throw tooLarge();
   return { bytes, files: files.size, leftOut };
 }
 
-function checkSize(size: number): void {
-  if (size <= MOST.bytes) return;
-  const message = `An export can have ${inMebibytes(MOST.bytes)}. Copy the memory folder instead.`;
-  throw new CrewfoldError('usage', 'export-too-large', message);
+function tooLarge(): CrewfoldError {
+  const message = `An export can have ${MOST.entries.toLocaleString('en')} files and ${inMebibytes(MOST.bytes)}. Copy the memory folder instead.`;
+  return new CrewfoldError('usage', 'export-too-large', message);
 }

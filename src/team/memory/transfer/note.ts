@@ -7,10 +7,13 @@ import { factIn } from '../write.ts';
 import { type Block, blocksOf, type Span, unbulleted } from './blocks.ts';
 import { isLabel } from './headings.ts';
 import { fieldsOf, type NoteFields } from './note-fields.ts';
+import { isPage } from './page.ts';
 import { HAS_SECRET, type Omitted } from './report.ts';
 import { textIn } from './source.ts';
 
 const MOST_BYTES = 1024 * 1024;
+/** In text from a web page, a bullet may be followed by a no-break space. */
+const LINE_OPENING = /^[-+*#>\d.) \u00a0]+/gm;
 const NESTED_TOO_DEEP = /^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){17}|^[ \t]{200,}[-+*>\d]/m;
 
 /** A Markdown file of the source. */
@@ -31,8 +34,9 @@ export async function readNote(
 ): Promise<Note | undefined> {
   const skip = (reason: string, from = path) => void skipped.push({ from, reason });
   if (bytes.length > MOST_BYTES) return skip(`A note can have ${inMebibytes(MOST_BYTES)}; split it.`);
-  const text = textIn(bytes);
+  const text = textIn(bytes)?.replace(LINE_OPENING, (opening) => opening.replaceAll('\u00a0', ' '));
   if (text === undefined) return skip('It is not text in UTF-8 or UTF-16. Save it as UTF-8.');
+  if (isPage(text)) return skip('It is an export, and may have private facts. Import it by itself.');
   if (NESTED_TOO_DEEP.test(text)) return skip('Its lists or quotes are nested too deeply.');
   const document = readDocument(text, 'markdown');
   const error = document.problems.find(({ severity }) => severity === 'error');

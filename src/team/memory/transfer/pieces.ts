@@ -6,7 +6,7 @@ import { unbulleted } from './blocks.ts';
 import { groupFor, isLabel } from './headings.ts';
 import { inContext, type Note } from './note.ts';
 import { dateIn, type NoteFields } from './note-fields.ts';
-import { fold, keyOf } from './places.ts';
+import { fold, keyOf, keyOfFile } from './places.ts';
 import type { Choices, Kind, Report } from './report.ts';
 
 /** Characters. A longer note is split at its headings, and a longer section between blocks. */
@@ -59,9 +59,10 @@ export function piecesOfNote(note: Note, cutting: Cutting): { pieces: Piece[]; a
   const { group, stem, fields } = homeOf(note, cutting);
   const keyed = note.blocks.map((block) => ({ ...block, key: keyOf(fold(path), inContext(block)) }));
   // Without the folder, so that a note which was moved in the source is still known.
-  const whole = keyOf(fold(nameOf(path)), ...keyed.map(inContext));
-  const fresh = known(whole) ? [] : keyed.filter(({ key }) => !known(key));
-  const at = known(whole) ?? keyed.map(({ key }) => known(key)).find(Boolean);
+  const whole = keyOf(fold(nameOf(path)), keyed.map(inContext).join('\0'));
+  const asItIs = known(whole) ?? (body ? known(keyOfFile({ path, text: body })) : undefined);
+  const fresh = asItIs ? [] : keyed.filter(({ key }) => !known(key));
+  const at = asItIs ?? keyed.map(({ key }) => known(key)).find(Boolean);
   if (at) report.same.push({ from: path, path: at });
   if (!at && body !== undefined && (body.length <= LONG || keyed.length === 0))
     return {

@@ -14,13 +14,17 @@ export const keyOf = (...parts: string[]): string =>
     .digest('base64url')
     .slice(0, 10);
 
+/** Knows a copy of a fact's own file, which has no key in it. */
+export const keyOfFile = ({ path, text }: Pick<Fact, 'path' | 'text'>): string =>
+  keyOf(fold(nameOf(path)), text);
+
 /** Facts by key. A fact counts for everyone, except that one agent's private fact is not another's. */
 export class Known {
   private readonly byKey = new Map<string, Pick<Fact, 'path' | 'private'>[]>();
 
   constructor(team: Team) {
     for (const fact of team.views.collection('facts').list())
-      for (const key of fact.imported ?? []) this.add(key, fact);
+      for (const key of [keyOfFile(fact), ...(fact.imported ?? [])]) this.add(key, fact);
   }
 
   add(key: string, fact: Pick<Fact, 'path' | 'private'>): void {

@@ -95,7 +95,9 @@ function kindOf(real: string, names: Set<string>): Kind {
   if (names.has('matters') || (names.has('agents.md') && isABot)) return 'avibe';
   if (names.has('memory.md')) return 'claude-memory';
   const isTeam = names.has('settings.json') && names.has('agents');
-  return names.has('memory') && (isTeam || names.size === 1) ? 'export' : 'obsidian';
+  return names.has('memory') && (isTeam || [...names].filter((name) => !name.startsWith('.')).length === 1)
+    ? 'export'
+    : 'obsidian';
 }
 
 /** As set for Obsidian's own templates, and for the Templater plugin. */

@@ -4,15 +4,10 @@ import { pathFault } from '../../../engine/files/paths.ts';
 import { inMebibytes, MAX_FILE_BYTES } from '../../../engine/limits.ts';
 import { type Most, type Source, tooLarge } from '../../setup/walk.ts';
 
-/** The library writes no Zip64, and so counts entries in 16 bits. */
-const MOST_ENTRIES = 65_535;
-
 export const isZip = (bytes: Uint8Array): boolean =>
   bytes[0] === 0x50 && bytes[1] === 0x4b && (bytes[2] ?? 9) < 9;
 
 export async function zip(files: Map<string, Uint8Array>): Promise<Uint8Array> {
-  if (files.size > MOST_ENTRIES)
-    throw new CrewfoldError('usage', 'export-too-large', 'A zip can hold 65,535 files. Export as JSON.');
   const { zipSync } = await import('fflate');
   return zipSync(Object.fromEntries(files));
 }
