@@ -116,7 +116,14 @@ export const search = defineAction({
   ),
   async run(hub, { q, in: collection, limit }) {
     if (collection !== 'facts') return hub.team.views.search(q, { in: collection || undefined, limit });
-    const { hits } = await recall(hub, { text: q, reader: 'user', limit: limit ?? 10, everything: true });
+    const { hits, warnings } = await recall(hub, {
+      text: q,
+      reader: 'user',
+      limit: limit ?? 10,
+      everything: true,
+    });
+    // A serving hub's log has them already.
+    if (hub.options.mode !== 'serve') warnings.forEach(hub.options.warn);
     return hits.map(({ fact, score }) => {
       const standing = standingOf(fact);
       return { id: fact.id, path: fact.path, collection, score, ...(standing !== 'true' && { standing }) };
