@@ -11,9 +11,12 @@ import { Owner } from '../hub/owner.ts';
 import type { ListenOptions } from '../server/listen.ts';
 import { collections } from '../team/collections.ts';
 import { type Request, whenFree } from './door.ts';
+import { stopOnSignal } from './signals.ts';
 import { counted, print, progress, tell } from './terminal.ts';
 
 const LOCK_CHECK_MS = 1000;
+
+type Follow = (answer: Promise<unknown>, owner: Owner) => void;
 
 function open(options: Omit<HubOptions, 'env'>, needs?: Needs) {
   const onProgress = (read: number, files: number) =>
@@ -21,10 +24,8 @@ function open(options: Omit<HubOptions, 'env'>, needs?: Needs) {
   return Owner.open({ ...options, env: process.env, onProgress }, needs);
 }
 
-/** The first signal ends things in order; a second one, at once, which loses nothing either. */
-function stopOnSignal(stop: () => void): void {
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, stop);
-}
+/** A second try at the lock from the process that has it would give it up: such locks go with any closed handle. */
+let isOpenHere = false;
 
 /**
  * Opens the folder for one request. Resolves to `undefined` while another process has it. `follow` sees the
@@ -33,8 +34,18 @@ function stopOnSignal(stop: () => void): void {
 export async function performHere(
   location: Location,
   request: Request,
-  follow?: (answer: Promise<unknown>, owner: Owner) => void,
+  follow?: Follow,
 ): Promise<{ result: unknown } | undefined> {
+  if (isOpenHere) return undefined;
+  isOpenHere = true;
+  try {
+    return await openAndPerform(location, request, follow);
+  } finally {
+    isOpenHere = false;
+  }
+}
+
+async function openAndPerform(location: Location, request: Request, follow: Follow | undefined) {
   const { method, route, input = {}, emit, claim } = request;
   const action = actions.find((action) => action.method === method && action.route === route);
   if (!action) {
@@ -46,7 +57,7 @@ export async function performHere(
   const mode = method === 'GET' && !claim ? 'read' : 'write';
   const owner = await open({ location, mode, claim, warn: tell }, needsOf(action, input));
   if (!owner) return undefined;
-  stopOnSignal(() => owner.stop());
+  const ignoreSignals = stopOnSignal(() => owner.stop());
   let stopListening: (() => Promise<void>) | undefined;
   try {
     if (emit) stopListening = await (await import('../server/listen.ts')).listen(owner);
@@ -56,7 +67,10 @@ export async function performHere(
     return { result: await answer };
   } finally {
     const settled = emit ? owner.idle() : Promise.resolve();
-    await settled.finally(() => owner.close()).finally(stopListening);
+    await settled
+      .finally(() => owner.close())
+      .finally(stopListening)
+      .finally(ignoreSignals);
   }
 }
 
