@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import type { Draft } from '../../engine/changes/change.ts';
 import { CrewfoldError } from '../../engine/errors.ts';
-import type { LogEntry, LogQuery } from '../../engine/history/history.ts';
+import type { LogEntry, LogQuery, Undone } from '../../engine/history/history.ts';
 import { conversationOf } from '../../team/conversations/address.ts';
 import { addToDialog } from '../../team/conversations/dialog.ts';
 import type { Hub } from '../hub.ts';
@@ -13,7 +14,7 @@ const When = z.string().describe('A commit, a turn or a date.');
 const Commits = z.array(
   z.object({
     commit: z.string(),
-    author: z.string().describe("`user`, or an agent's id."),
+    author: z.string().describe("`user`, an agent's id, or `mcp:<client>`."),
     turn: z.string().nullable(),
     paths: z.array(z.string()),
     date: z.string(),
@@ -31,7 +32,7 @@ const Diffs = z.array(
 );
 
 /** A history that is empty because git's folder is in trouble is not shown as having no commits. */
-async function logOf({ history }: Hub, query: LogQuery): Promise<LogEntry[]> {
+export async function logOf({ history }: Hub, query: LogQuery): Promise<LogEntry[]> {
   const entries = await history.log(query);
   const trouble =
     entries.length === 0 && (await history.log({ limit: 1 })).length === 0 && history.pauseReason();
@@ -45,6 +46,15 @@ async function resolved(hub: Hub, ref: string): Promise<string> {
   const turn = ref === 'last' ? (await logOf(hub, {})).find(isTurn)?.turn : ref;
   if (turn || turn === '') return turn;
   throw new CrewfoldError('not-found', 'no-turn', 'There has been no turn yet.');
+}
+
+/** The agent whose turn it was hears of it in that conversation. */
+export async function tellOfUndo(hub: Hub, draft: Draft, { turn, author, paths }: Undone, by: string) {
+  if (!turn || paths.length === 0) return;
+  const where = (await hub.runs.all()).find((run) => run.turn === turn)?.conversation ?? author;
+  if (!conversationOf(hub.team, where)) return;
+  const text = `${by} undid what turn ${turn} did to ${paths.join(', ')}.`;
+  await addToDialog(hub.team, draft, where, { role: 'note', turn, text });
 }
 
 export const history = defineAction({
@@ -96,13 +106,7 @@ export const undo = defineAction({
     hub.requireHost();
     return hub.history.undo(await resolved(hub, ref), {
       dryRun,
-      async alsoWrite(draft, { turn, author, paths }) {
-        if (!turn || paths.length === 0) return;
-        const where = (await hub.runs.all()).find((run) => run.turn === turn)?.conversation ?? author;
-        if (!conversationOf(hub.team, where)) return;
-        const text = `The user undid what turn ${turn} did to ${paths.join(', ')}.`;
-        await addToDialog(hub.team, draft, where, { role: 'note', turn, text });
-      },
+      alsoWrite: (draft, undone) => tellOfUndo(hub, draft, undone, 'The user'),
     });
   },
 });
