@@ -40,7 +40,12 @@ describe.each([
     appendFileSync(team.path('agents/assistant.md'), 'Always rhyme.\n');
     appendFileSync(team.path('bots/AGENTS.md'), 'Use metric units.\n');
     const { turn, ...said } = await team.json('say', 'assistant', 'Move the call.');
-    expect(said).toEqual({ reply: 'Done.', brain: 'test', conversation: 'assistant' });
+    expect(said).toEqual({
+      reply: 'Done.',
+      brain: 'test',
+      conversation: 'assistant',
+      remembered: [expect.objectContaining({ text: 'The loan is due in March.' })],
+    });
     expect(model.requests[0]?.system).toMatch(/Always rhyme.*Use metric units.*Saved an instant before/s);
     const lines = (call: string) =>
       `Typed before the write.\n${call}\nSaved an instant before.\nTyped after the write.\n`;

@@ -64,7 +64,7 @@ const forget = defineTool({
 const recall = defineTool({
   name: 'recall',
   onlyReads: true,
-  aliases: ['memory', 'read', 'search'],
+  aliases: ['memory', 'remember'],
   description: "Find facts in the team's memory, best first, with their ids.",
   input: z.object({
     query: z.string().trim().min(1).max(4000),
