@@ -58,9 +58,7 @@ test('secrets typed on the host and on an offline replica, or written by an agen
   expect(replica.read('bots/assistant/logins.md')).toMatch(
     /^My password is \{\{secret:password-\w+\}\}, the token/,
   );
-  expect(await replica.json('list', 'facts')).toMatchObject([
-    { text: expect.stringContaining('{{secret:card-') },
-  ]);
+  expect(await replica.json('list', 'facts')).toEqual([]);
   for (const device of [host, replica]) await expectNowhere(all, device);
   // The second request hands the model its own tool calls back, within the turn in which it made them.
   for (const [at, { body }] of model.requests.entries())
