@@ -14,6 +14,8 @@ export interface Matches {
   documents: number[];
   /** By document. */
   scores: Float64Array;
+  /** By document: how many of the words it has. */
+  counts: Uint8Array;
   partsOf(document: number): { reason: string; score: number }[];
 }
 
@@ -22,7 +24,7 @@ export function match(scope: Scope, words: readonly Word[]): Matches {
   const { days, dayCount } = scope;
   const scores = new Float64Array(days.length);
   const strengths = new Float64Array(days.length);
-  const isFound = new Uint8Array(days.length);
+  const counts = new Uint8Array(days.length);
   const lentByDay = new Float64Array(dayCount);
   const documents: number[] = [];
   const found = words.map((word) => {
@@ -38,8 +40,7 @@ export function match(scope: Scope, words: readonly Word[]): Matches {
     const own = holders.map((document) => {
       const score = rarity * (strengths[document] as number);
       strengths[document] = 0;
-      if (!isFound[document]) documents.push(document);
-      isFound[document] = 1;
+      if ((counts[document] as number)++ === 0) documents.push(document);
       // Every fact is given its day's loans below, and needs none for this word.
       (scores[document] as number) += score - (lent[days[document] as number] as number);
       return score;
@@ -58,7 +59,7 @@ export function match(scope: Scope, words: readonly Word[]): Matches {
           }
         : { reason: `has "${written}", or a form of it`, score };
     });
-  return { documents, scores, partsOf };
+  return { documents, scores, counts, partsOf };
 }
 
 /** Leaves in `strengths` how well each holder has the word, in its best form. */

@@ -46,9 +46,12 @@ const SPELLINGS: [RegExp, Reading][] = [
   [/(?<year>\d{4}) ?年/, calendar],
   [word(`(?<count>\\d{1,3}|a|${COUNTS.join('|')})? ?${UNIT} (?:ago|назад)`), relative],
   [word(`(?:last|past|прошл[а-я]+|(?<now>this|это[а-я]+)) ${UNIT}`), relative],
-  [word('(?<unit>yesterday|вчера)'), relative],
-  [/(?<count>\d{1,3}|[一二三四五六七八九十]) ?个?(?<unit>[天周月年]|星期)前/, relative],
-  [/(?:[上昨去]|(?<now>[这本]|今(?=年)))个?(?<unit>[天周月年]|星期)/, relative],
+  [word('(?<unit>yesterday|вчера|(?<now>today|сегодня))'), relative],
+  [/(?<count>\d{1,3}|[一二两三四五六七八九十]) ?个?(?<unit>[天周月年]|星期)前/, relative],
+  [
+    /(?:(?<![早晚马])上(?=个?[周星月])|昨(?=天)|去(?=年)|(?<now>[这本]|今(?=[年天])))个?(?<unit>[天周月年]|星期)/,
+    relative,
+  ],
 ];
 
 export const plainOf = (text: string): string =>
@@ -84,7 +87,9 @@ function calendar({ year, month, day, last }: Parameters<Reading>[0], today: str
 }
 
 function relative({ unit = '', count = '', now }: Parameters<Reading>[0], today: string): Span {
-  const back = now ? 0 : Number(count) || Math.max(0, COUNTS.indexOf(count), HAN_NUMBERS.indexOf(count)) + 1;
+  const back = now
+    ? 0
+    : Number(count) || Math.max(0, COUNTS.indexOf(count), HAN_NUMBERS.indexOf(count.replace('两', '二'))) + 1;
   const [year = 0, month = 0] = today.split('-').map(Number);
   if (/^(?:year|год|лет|年)/.test(unit)) return months(year - back, 1, 12);
   if (/^(?:month|мес|月)/.test(unit)) return months(year, month - back, 1);

@@ -31,43 +31,47 @@ export interface Query {
 export function score(team: Team, scope: Scope, { words, time, isTimeAlone, limit, explain }: Query): Hit[] {
   const facts = team.views.collection('facts');
   const cardOf = (document: number) => scope.catalogue.cards[document] as Card;
-  const factOf = (document: number) => facts.get(cardOf(document).fact.id) as Fact;
-  const { documents, scores, partsOf } = match(scope, words);
+  const factOf = ({ fact }: Card) => facts.get(fact.id) as Fact;
+  const { documents, scores, counts, partsOf } = match(scope, words);
 
   const nearness = time && timeScorer(scope, time);
   const timeOf = (card: Card) =>
     nearness?.(card) || (time && isTimeAlone && heldIn(card.fact, time) ? HELD : 0);
-  const terms = words.map(({ term }) => term);
-  const subjectOf = ({ subjects }: Card) => terms.findIndex((term) => subjects.includes(term));
   const candidates = isTimeAlone
-    ? scope.documents.filter((one) => scores[one] || timeOf(cardOf(one)))
+    ? scope.documents.filter((one) => counts[one] || timeOf(cardOf(one)))
     : documents;
-  for (const document of candidates) {
-    const card = cardOf(document);
-    scores[document] =
-      ((scores[document] as number) + timeOf(card)) * (subjectOf(card) < 0 ? 1 : 1 + SUBJECT);
-  }
+  if (time) for (const document of candidates) (scores[document] as number) += timeOf(cardOf(document));
+
+  const terms = words.map(({ term }) => term);
+  const isNamed = new Uint8Array(scores.length);
+  for (const term of terms) for (const document of scope.about.get(term) ?? []) isNamed[document] = 1;
+  for (const document of candidates) if (isNamed[document]) (scores[document] as number) *= 1 + SUBJECT;
 
   const best = bestOf(candidates, scores, Math.max(limit, FACTS_READ), (a, b) =>
     inTurn(cardOf(a), cardOf(b)),
   );
-  const hits = best.map((document, place) => {
-    const fact = factOf(document);
-    const before = scores[document] as number;
-    const phrases = place < FACTS_READ && terms.length > 1 ? PHRASE * phrasesIn(fact.text, terms) : 0;
-    const hit: Hit = { fact, score: before + phrases };
-    if (!explain) return hit;
-    const subject = words[subjectOf(cardOf(document))];
-    const ofWords = documents.includes(document) ? partsOf(document) : [];
-    hit.why = [
-      ...ofWords,
-      { reason: `fits the time, "${time?.words}"`, score: timeOf(cardOf(document)) },
-      { reason: `is about "${subject?.written}"`, score: subject ? before - before / (1 + SUBJECT) : 0 },
-      { reason: 'has words in the same order', score: phrases },
-    ].filter((part) => part.score > 0);
-    return hit;
+  const placed = best.map((document, place) => {
+    const card = cardOf(document);
+    const isRead = place < FACTS_READ && (counts[document] as number) > 1;
+    if (isRead) card.opening ??= openingOf(factOf(card).text);
+    const phrases = isRead ? PHRASE * phrasesIn(card.opening ?? [], terms) : 0;
+    return { document, card, phrases, score: (scores[document] as number) + phrases };
   });
-  return hits.sort((a, b) => b.score - a.score).slice(0, limit);
+  placed.sort((a, b) => b.score - a.score);
+  return placed.slice(0, limit).map(({ document, card, phrases, score }) => {
+    if (!explain) return { fact: factOf(card), score };
+    const subject = words.find(({ term }) => card.subjects.includes(term));
+    const why = [
+      ...(counts[document] ? partsOf(document) : []),
+      { reason: `fits the time, "${time?.words}"`, score: timeOf(card) },
+      {
+        reason: `is about "${subject?.written}"`,
+        score: subject ? ((score - phrases) * SUBJECT) / (1 + SUBJECT) : 0,
+      },
+      { reason: 'has words in the same order', score: phrases },
+    ];
+    return { fact: factOf(card), score, why: why.filter((part) => part.score > 0) };
+  });
 }
 
 /** Of two with one score: the more important, then the newer. */
@@ -79,13 +83,15 @@ function inTurn(a: Card, b: Card): number {
   );
 }
 
-function phrasesIn(text: string, terms: readonly string[]): number {
+function openingOf(text: string): string[] {
   const words = text
     .slice(0, CHARACTERS_READ)
     .toLowerCase()
     .split(/[\s.,;:!?]+|['’]s\b/);
-  const places = termsOf(words.filter((word) => !isStopWord(word)).join(' ')).map((term) =>
-    terms.indexOf(term),
-  );
+  return termsOf(words.filter((word) => !isStopWord(word)).join(' '));
+}
+
+function phrasesIn(opening: readonly string[], terms: readonly string[]): number {
+  const places = opening.map((term) => terms.indexOf(term));
   return new Set(places.filter((place, at) => place > 0 && places[at - 1] === place - 1)).size;
 }

@@ -9,7 +9,7 @@ const MORE = `a whose also just please hi hello hey thanks thank ok okay yes tru
   现在 你好 您好 谢谢 请问 发生`;
 
 /** Chinese pronouns and particles, which the segmenter often leaves joined to a word. */
-export const PARTICLES = /[我你您他她它们們的了吗嗎呢吧啊是在有哪谁誰]/g;
+export const PARTICLES = /[我你您他她它们們的了吗嗎呢吧啊是在有叫哪谁誰]/g;
 
 const STOP_WORDS = new Set([...english, ...russian, ...mandarin, ...MORE.split(/\s+/)]);
 
