@@ -33,7 +33,7 @@ function linesOf({ score, text, title = '', path, until, outside, why = [], ...f
   const line = (text || title).replace(/[\s\p{Cc}]+/gu, ' ');
   const notes = [
     path,
-    until && `no longer true from ${until.slice(0, 10)}`,
+    until && `true until ${until.slice(0, 10)}`,
     fact.private && `private to ${fact.private}`,
     outside && 'from outside content',
   ];

@@ -1,10 +1,8 @@
 import { COUNT_BITS, MAX_COUNT } from '../../../engine/views/search/postings.ts';
+import { LENGTH_EFFECT, SATURATION } from '../../../engine/views/search/search-index.ts';
 import { OUTSIDE, rarityOf, type Scope, UNDATED } from './scope.ts';
 import type { Word } from './words.ts';
 
-/** Both lower than is usual for BM25: in one sentence, neither a repeat nor the length says much. */
-const SATURATION = 0.5;
-const LENGTH_EFFECT = 0.5;
 const OTHER_FORM = 0.8;
 /** What a fact gets for a word that it lacks, as a share of the best score for it among the facts of its day. */
 const SAME_DAY = 0.4;

@@ -32,7 +32,7 @@ const FUTURE = /\b(?:will|next|going to|upcoming)\b|'ll\b|буд[уе]|след�
 export function rank(team: Team, { reader, limit, asOf, explain, everything, ...question }: Question): Hit[] {
   if (!(limit >= 1)) return [];
   const text = abridged(question.text);
-  const { date: today } = momentOf(team, new Date());
+  const { date: today, instant } = momentOf(team, new Date());
   const period = periodIn(text, asOf ?? today);
   const isOver = period && period.to < today && !(period.isYearly && FUTURE.test(text));
   const past = isOver && asOf === undefined ? period : undefined;
@@ -43,9 +43,22 @@ export function rank(team: Team, { reader, limit, asOf, explain, everything, ...
   const time: Period | undefined =
     period ?? (asOf && text.trim() && words.length === 0 ? { from: asOf, to: asOf, words: asOf } : undefined);
   const isTimeAlone = time && wordsOf(plainOf(text).replace(time.words, ' ')).length === 0;
+  // A file that cannot be read keeps its last good value, and the edit that broke it may have made it private.
+  const faults = reader === 'user' ? [] : team.views.diagnostics('facts');
+  const broken = new Set(faults.filter(({ severity }) => severity === 'error').map(({ path }) => path));
+  const isShown = (fact: Fact) => maySee(reader, fact) && !(broken.size > 0 && broken.has(fact.path));
   const among = (current: boolean, most: number) => {
-    const key = JSON.stringify([reader, current, today, asOf, past?.from, past?.to]);
-    const scope = scopeOf(team, key, (fact) => maySee(reader, fact) && isCurrent(fact) === current);
+    // What holds now depends on the date in more than one time zone, and so may change at any hour.
+    const key = JSON.stringify([
+      reader,
+      current,
+      instant.slice(0, 13),
+      asOf,
+      past?.from,
+      past?.to,
+      ...broken,
+    ]);
+    const scope = scopeOf(team, key, (fact) => isShown(fact) && isCurrent(fact) === current);
     return score(team, scope, { words, time, isTimeAlone, limit: most, explain });
   };
   const hits = among(true, limit);

@@ -37,13 +37,25 @@ const FIRST_WORD = /[\p{L}\p{N}]{1,64}/u;
 const kept = new WeakMap<Catalogue<Card>, Map<string, Scope>>();
 
 function cardOf({ id, path, group, text, about = [], importance, ...fact }: Fact): Card {
-  const { created, since = created, until, confirmed } = fact;
+  const { created, since, until, replacedBy, confirmed, private: owner } = fact;
   return {
     // Every field is named, since objects of one shape are several times quicker to go through.
-    fact: { id, path, group, text: '', importance, created, since, until, confirmed, private: fact.private },
+    fact: {
+      id,
+      path,
+      group,
+      text: '',
+      importance,
+      created,
+      since,
+      until,
+      replacedBy,
+      confirmed,
+      private: owner,
+    },
     subjects: termsOf(about.join(' ')).concat(termsOf(FIRST_WORD.exec(text)?.[0] ?? '').slice(0, 1)),
     learnt: dayNumberOf(created ?? ''),
-    since: dayNumberOf(since ?? ''),
+    since: dayNumberOf(since ?? created ?? ''),
     opening: undefined,
   };
 }

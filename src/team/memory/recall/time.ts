@@ -1,5 +1,5 @@
 import type { Fact } from '../fact.ts';
-import { holds } from '../standing.ts';
+import { endOf, holds, startOf } from '../standing.ts';
 import { dayNumberOf, type Period } from './period.ts';
 import { type Card, rarityOf, type Scope } from './scope.ts';
 
@@ -12,7 +12,7 @@ const YEAR_DAYS = 365.25;
 
 /** Whether it was true on any day of the period. */
 export function heldIn(fact: Fact, { from, to }: Period): boolean {
-  const start = (fact.since ?? fact.created ?? from).slice(0, 10);
+  const start = startOf(fact) ?? from;
   return start <= to && holds(fact, start > from ? start : from);
 }
 
@@ -25,7 +25,7 @@ export function timeScorer(scope: Scope, period: Period): (card: Card) => number
     return Math.max(0, 1 - Math.max(0, (from - moved) / DAYS_BEFORE, (moved - to) / DAYS_AFTER)) || 0;
   };
   const closeness = ({ fact, learnt, since }: Card) =>
-    fact.until !== undefined && heldIn(fact, period) ? 1 : Math.max(nearness(learnt), nearness(since));
+    endOf(fact) && heldIn(fact, period) ? 1 : Math.max(nearness(learnt), nearness(since));
   const fitting = scope.documents.filter(
     (document) => closeness(scope.catalogue.cards[document] as Card) >= 0.5,
   );

@@ -66,6 +66,7 @@ test('a question at the end of a very long message is read', async () => {
 const HOMES = {
   oslo: fact('The user lives in Oslo.', 'created: 2023-01-10', 'until: 2024-06-01'),
   porto: fact('The user lives in Porto.', 'created: 2024-06-01'),
+  riga: fact('The user lives in Riga.', 'replacedBy: oslo'),
   guess: fact('The user lives on a boat.', 'confirmed: false'),
 };
 
@@ -85,6 +86,7 @@ test('a search for files lists retired and unconfirmed facts last', async () => 
   expect(found.map(({ fact, score }) => [fact.id, score > 0])).toEqual([
     ['porto', true],
     ['oslo', false],
+    ['riga', false],
     ['guess', false],
   ]);
   expect(ids('on a', { everything: true })).toEqual(['guess']);
@@ -129,6 +131,9 @@ test('edits count at once, and leave the scores of a fresh start', async () => {
   const reader = { agent: 'cook' };
   expect(edited.ids('race', { reader })).toContain('a');
   await edited.write('memory/a.md', fact('A race.', 'private: coach'));
+  expect(edited.ids('race', { reader })).not.toContain('a');
+  await edited.write('memory/a.md', DIARY.a);
+  await edited.write('memory/a.md', fact('A race.', 'private: coach', 'confirmed: perhaps'));
   expect(edited.ids('race', { reader })).not.toContain('a');
   await edited.write('memory/a.md', DIARY.a);
   expect(edited.hits('Ida race Bergen')).toEqual(fresh.hits('Ida race Bergen'));
