@@ -8,7 +8,7 @@ export const MAX_QUERY_LENGTH = 4096;
 export const MAX_QUERY_TERMS = 128;
 
 export const SATURATION = 1.2;
-export const LENGTH_EFFECT = 0.75;
+const LENGTH_EFFECT = 0.75;
 
 /** Stands in for the group of a document that was removed. */
 const REMOVED = -1;

@@ -1,8 +1,12 @@
 import { COUNT_BITS, MAX_COUNT } from '../../../engine/views/search/postings.ts';
-import { LENGTH_EFFECT, SATURATION } from '../../../engine/views/search/search-index.ts';
+import { SATURATION } from '../../../engine/views/search/search-index.ts';
 import { OUTSIDE, rarityOf, type Scope, UNDATED } from './scope.ts';
+import { VAGUE } from './stop-words.ts';
 import type { Word } from './words.ts';
 
+/** Lower than is usual for BM25: the length of one sentence says little. */
+const LENGTH_EFFECT = 0.5;
+const VAGUE_WORD = 0.5;
 const OTHER_FORM = 0.8;
 /** What a fact gets for a word that it lacks, as a share of the best score for it among the facts of its day. */
 const SAME_DAY = 0.4;
@@ -27,7 +31,7 @@ export function match(scope: Scope, words: readonly Word[]): Matches {
   const documents: number[] = [];
   const found = words.map((word) => {
     const holders = holdersOf(scope, word, strengths);
-    const rarity = rarityOf(scope, holders.length);
+    const rarity = rarityOf(scope, holders.length) * (VAGUE.has(word.term) ? VAGUE_WORD : 1);
     const lent = new Float64Array(dayCount);
     for (const document of holders) {
       const day = days[document] as number;

@@ -1,6 +1,7 @@
 import { stopwords as english } from '@orama/stopwords/english';
 import { stopwords as mandarin } from '@orama/stopwords/mandarin';
 import { stopwords as russian } from '@orama/stopwords/russian';
+import { termsOf } from '../../../engine/views/search/terms.ts';
 
 /** What those lists lack: more pronouns and question words, greetings, and ways to ask about a time. */
 const MORE = `a whose also just please hi hello hey thanks thank ok okay yes true happen happened
@@ -16,3 +17,9 @@ const STOP_WORDS = new Set([...english, ...russian, ...mandarin, ...MORE.split(/
 /** For a word in lower case. */
 export const isStopWord = (word: string): boolean =>
   STOP_WORDS.has(word.replaceAll('ё', 'е')) || word.replace(PARTICLES, '') === '';
+
+/** Terms that say little, however few facts have them. */
+export const VAGUE = new Set(
+  termsOf(`go get make take give come put keep let say tell know think see look want need use like find seem thing way kind type
+    sort lot much many делать сделать знаешь скажи расскажи хочу нужно 知道 告诉 东西`),
+);
