@@ -31,7 +31,14 @@ async function confirm(work: Work, writer: Writer, fact: Fact) {
   return replace(work, writer, old && maySee(writer.reader, old) ? old : undefined, fact, fact.since);
 }
 
-/** `private` names the one agent that may see it; by default that of the fact that it replaces. */
+/** Said again with no outside content in sight, a guess or a report becomes a fact like any other. */
+function vouches({ reader, message, outside }: Writer, fact: Fact): boolean {
+  if (outside) return false;
+  // Only in a turn does the hub know what a model has read.
+  return fact.outside ? reader === 'user' || message !== undefined : fact.confirmed === false;
+}
+
+/** `private` names the one agent that may see it, though it was shared before. By default, as for the fact that it replaces. */
 export function rememberFact(
   team: Team,
   writer: Writer,
@@ -53,15 +60,18 @@ export function rememberFact(
     );
     const said = (await factAt(work, path)) as Fact;
     if (isNew && unconfirmed) askForYes(work, writer, said);
-    // Said again with no outside content in sight, a guess or a report is a fact like any other.
-    const isVouched = !unconfirmed && !writer.outside && (said.confirmed === false || said.outside === true);
+    const isVouched = !unconfirmed && vouches(writer, said);
     if (isVouched) await patch(work, path, originOf(writer));
     const confirmed = isVouched ? await confirm(work, writer, said) : undefined;
+    const isHidden = given.private !== undefined && said.private === undefined;
+    if (isHidden) await patch(work, path, { private: given.private });
     const fact = (await factAt(work, path)) as Fact;
+    if (isHidden) stopAsking(work, said);
+    if (isHidden) warnIfOutside(work, writer, fact, 'hid');
     const current = old && (await factAt(work, old.path));
     const mayReplace = !unconfirmed && fact.confirmed !== false;
     const replaced = mayReplace ? await replace(work, writer, current, fact, given.since) : undefined;
-    const isChanged = isNew || isVouched || replaced !== undefined;
+    const isChanged = isNew || isVouched || isHidden || replaced !== undefined;
     return { action: 'remembered', fact, isChanged, ...confirmed, ...replaced };
   });
 }
