@@ -1,10 +1,12 @@
 import { COUNT_BITS, MAX_COUNT } from '../../../engine/views/search/postings.ts';
+import { SATURATION } from '../../../engine/views/search/search-index.ts';
 import { OUTSIDE, rarityOf, type Scope, UNDATED } from './scope.ts';
+import { VAGUE } from './stop-words.ts';
 import type { Word } from './words.ts';
 
-/** Both lower than is usual for BM25: in one sentence, neither a repeat nor the length says much. */
-const SATURATION = 0.5;
+/** Lower than is usual for BM25: the length of one sentence says little. */
 const LENGTH_EFFECT = 0.5;
+const VAGUE_WORD = 0.5;
 const OTHER_FORM = 0.8;
 /** What a fact gets for a word that it lacks, as a share of the best score for it among the facts of its day. */
 const SAME_DAY = 0.4;
@@ -14,6 +16,8 @@ export interface Matches {
   documents: number[];
   /** By document. */
   scores: Float64Array;
+  /** By document: how many of the words it has. */
+  counts: Uint8Array;
   partsOf(document: number): { reason: string; score: number }[];
 }
 
@@ -22,12 +26,12 @@ export function match(scope: Scope, words: readonly Word[]): Matches {
   const { days, dayCount } = scope;
   const scores = new Float64Array(days.length);
   const strengths = new Float64Array(days.length);
-  const isFound = new Uint8Array(days.length);
+  const counts = new Uint8Array(days.length);
   const lentByDay = new Float64Array(dayCount);
   const documents: number[] = [];
   const found = words.map((word) => {
     const holders = holdersOf(scope, word, strengths);
-    const rarity = rarityOf(scope, holders.length);
+    const rarity = rarityOf(scope, holders.length) * (VAGUE.has(word.term) ? VAGUE_WORD : 1);
     const lent = new Float64Array(dayCount);
     for (const document of holders) {
       const day = days[document] as number;
@@ -38,8 +42,7 @@ export function match(scope: Scope, words: readonly Word[]): Matches {
     const own = holders.map((document) => {
       const score = rarity * (strengths[document] as number);
       strengths[document] = 0;
-      if (!isFound[document]) documents.push(document);
-      isFound[document] = 1;
+      if ((counts[document] as number)++ === 0) documents.push(document);
       // Every fact is given its day's loans below, and needs none for this word.
       (scores[document] as number) += score - (lent[days[document] as number] as number);
       return score;
@@ -58,7 +61,7 @@ export function match(scope: Scope, words: readonly Word[]): Matches {
           }
         : { reason: `has "${written}", or a form of it`, score };
     });
-  return { documents, scores, partsOf };
+  return { documents, scores, counts, partsOf };
 }
 
 /** Leaves in `strengths` how well each holder has the word, in its best form. */
