@@ -10,6 +10,9 @@ export interface Endpoint {
   name?: string;
 }
 
+/** Of a request's address and headers. A hub drops the connection after that. */
+export const MAX_HEAD_BYTES = 1024 * 1024;
+
 export const REVOKED =
   'no longer knows this device: another has become the host, or this one was revoked. The files here are kept. To sync again, run `crewfold pair` on the current host, and join again.';
 
@@ -47,6 +50,12 @@ export async function callApi<T>(endpoint: Endpoint, request: ApiRequest): Promi
   for (const [key, value] of method === 'GET' ? Object.entries(input) : []) {
     if (value !== undefined) url.searchParams.set(key, String(value));
   }
+  if (url.href.length > MAX_HEAD_BYTES - 1000)
+    throw new CrewfoldError(
+      'usage',
+      'too-long',
+      'That is too long to send to the hub: the limit is 1 MiB, URL-encoded.',
+    );
   const headers = {
     authorization: `Bearer ${token}`,
     'content-type': 'application/json',

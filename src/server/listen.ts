@@ -8,6 +8,7 @@ import type { Reach } from '../device/device.ts';
 import { newToken } from '../device/tokens.ts';
 import { CrewfoldError, codeOf, messageOf } from '../engine/errors.ts';
 import { diskError } from '../engine/files/disk-errors.ts';
+import { MAX_HEAD_BYTES } from '../hub/api-client.ts';
 import type { Owner } from '../hub/owner.ts';
 import { createApi } from './api.ts';
 import { callerOf } from './auth.ts';
@@ -51,7 +52,9 @@ export async function listen(owner: Owner, { port, reach = {} }: ListenOptions =
     clearTimeout(impatient);
   };
   try {
-    const origin = originAt(await listenOnLoopback(owner, adopt(createServer(answer)), port));
+    const origin = originAt(
+      await listenOnLoopback(owner, adopt(createServer({ maxHeaderSize: MAX_HEAD_BYTES }, answer)), port),
+    );
     if (serving) await listenForOthers(owner, reach, answer, adopt);
     owner.origin = origin;
     writeAdvert(location, { pid: process.pid, origin, token, serving });

@@ -6,6 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { ownCertificate } from '../device/certificate.ts';
 import type { Device, Reach } from '../device/device.ts';
 import { CrewfoldError, codeOf, messageOf } from '../engine/errors.ts';
+import { MAX_HEAD_BYTES as maxHeaderSize } from '../hub/api-client.ts';
 
 const CAUSES: Record<string, string> = {
   EADDRINUSE: 'another program has that port',
@@ -19,7 +20,9 @@ export async function listenWithTls(
   files: Reach['tls'],
   answer: RequestListener,
 ): Promise<{ server: Server; port: number }> {
-  const server = files ? serverWith(files) : createServer(await ownCertificate(device));
+  const server = files
+    ? serverWith(files)
+    : createServer({ ...(await ownCertificate(device)), maxHeaderSize });
   server.on('request', answer);
   try {
     await once(server.listen(port, host), 'listening');
@@ -33,7 +36,7 @@ export async function listenWithTls(
 
 function serverWith({ cert, key }: NonNullable<Reach['tls']>): Server {
   try {
-    return createServer({ cert: readFileSync(cert), key: readFileSync(key) });
+    return createServer({ cert: readFileSync(cert), key: readFileSync(key), maxHeaderSize });
   } catch (error) {
     const message = `Cannot use the certificate ${cert} with the key ${key}: ${messageOf(error)}. Name a matching pair of PEM files, or go back to Crewfold's own with --no-tls-cert.`;
     throw new CrewfoldError('failed', 'bad-certificate', message);
