@@ -34,7 +34,7 @@ export interface OpenOptions<C> {
   /** Whether to commit every change to a git repository in the folder. Off by default. */
   history?:
     | boolean
-    | Partial<Pick<HistoryOptions, 'device' | 'commits' | 'mirrors' | 'isRecord' | 'onError'>>;
+    | Partial<Pick<HistoryOptions, 'device' | 'commits' | 'mirrors' | 'isRecord' | 'isOnePiece' | 'onError'>>;
   /** Writes nothing in the folder. */
   readOnly?: boolean;
   /**

@@ -141,6 +141,7 @@ export class Hub {
         commits,
         mirrors: link && (mode === 'read' ? 'read' : 'write'),
         isRecord,
+        isOnePiece: (path) => teamCollections.facts.matches(path),
         onError,
       },
       onProgress: options.onProgress,

@@ -190,12 +190,13 @@ test('unknown names in a definition are reported, and grant nothing', async () =
     'read_file',
     'list_files',
     'search',
+    'recall',
     'task_status',
     'read_task_file',
     'list_workplaces',
     'list_schedules',
   ];
-  expect(model.requests.map(({ tools }) => tools)).toEqual([['read_file'], reading, reading]);
+  expect(model.requests.map(({ tools }) => tools)).toEqual([['read_file', 'recall'], reading, reading]);
   expect((await linesIn(team, 'cook')).join('\n')).toMatch(/note: .*wirte_note.*\nnote: .*baking/);
 });
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { newTeam } from '../support/crewfold.ts';
 import { agentOf, botFiles } from '../support/dialogs.ts';
-import { type Call, puppet } from '../support/roster.ts';
+import { type Call, puppet, refusalOf } from '../support/roster.ts';
 
 const FACT = 'memory/you/quokka-phobia.md';
 const FILES = {
@@ -52,4 +52,38 @@ test("a watch on the memory tells nothing of another's private fact", async () =
   expect(model.requests.map(agentOf)).toEqual(['assistant']);
   expect(JSON.stringify(model.requests[0]?.body)).toContain('zoo.md');
   expect(JSON.stringify(model.requests[0]?.body)).not.toContain('quokka');
+});
+
+test('undoing a fact keeps a later line private, and refuses where only its fields would be left', async () => {
+  const team = await newTeam(botFiles('doctor'));
+  const { path, commit } = await team.json('remember', 'Has diabetes.', '--private', 'doctor');
+  team.write({ [path]: `${team.read(path)}\nTakes insulin.\n` });
+  await team.json('undo', commit);
+  expect(await team.json('list', 'facts')).toMatchObject([{ private: 'doctor', text: 'Takes insulin.' }]);
+
+  const pixel = await team.json('remember', 'Has a Pixel.');
+  await team.json('remember', 'Has an iPhone.', '--replaces', pixel.id);
+  expect((await refusalOf(team, 'undo', pixel.commit)).code).toBe('undo-overlap');
+  expect((await refusalOf(team, 'remember', 'Has a Nokia.', '--replaces', pixel.id)).code).toBe(
+    'already-replaced',
+  );
+});
+
+test('copies of a private fact stay hidden: an export, a backup, the losing side of a merge, a slipped field', async () => {
+  const team = await newTeam(FILES);
+  expect((await refusalOf(team, 'memory', 'export', '--out', team.path('all.json'))).code).toBe(
+    'out-in-data',
+  );
+  const exported = async (format: string) => (await team.run('memory', 'export', '--format', format)).stdout;
+  team.write({
+    'all.json': await exported('json'),
+    'memory/all.md': await exported('md'),
+    [`${FACT}.txt`]: FILES[FACT],
+    'memory/slip.md': '---\ntitle: Pets\n  private: doctor\n---\nAfraid of a quokka too.\n',
+    'inbox/lost.md': '---\nkind: two-versions\nfile: memory/you/zoo.md\n---\n+Afraid of the quokka.\n',
+  });
+  const { has } = await puppet(team);
+  const { reply } = await has('assistant', ['search', { query: 'afraid' }], ['recall', { query: 'afraid' }]);
+  expect(reply).toContain('Nothing matches.');
+  expect(reply).not.toContain('quokka');
 });

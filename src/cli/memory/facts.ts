@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { ResultOf } from '../../hub/actions/actions.ts';
 import { rememberedLine } from '../../team/memory/remembered-line.ts';
+import { isToCome } from '../../team/memory/standing.ts';
 import { Door } from '../door.ts';
 import { counted, table, tell } from '../terminal.ts';
 
@@ -40,6 +41,7 @@ function tellProblems({ problems }: Pick<Listing, 'problems'>): void {
 
 function rowOf({ id, text, title = '', until, outside, ...fact }: Listing['facts'][number]): string[] {
   const notes = [
+    isToCome(fact.since) && `from ${fact.since?.slice(0, 10)}`,
     until && `until ${until.slice(0, 10)}`,
     fact.private && `only ${fact.private}`,
     outside && 'outside',

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { ResultOf } from '../../hub/actions/actions.ts';
+import { isToCome } from '../../team/memory/standing.ts';
 import { Door } from '../door.ts';
 import { tell } from '../terminal.ts';
 
@@ -33,6 +34,7 @@ function linesOf({ score, text, title = '', path, until, outside, why = [], ...f
   const line = (text || title).replace(/[\s\p{Cc}]+/gu, ' ');
   const notes = [
     path,
+    isToCome(fact.since) && `true from ${fact.since?.slice(0, 10)}`,
     until && `true until ${until.slice(0, 10)}`,
     fact.private && `private to ${fact.private}`,
     outside && 'from outside content',

@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import { extname, resolve } from 'node:path';
+import { extname, relative, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { CrewfoldError, codeOf } from '../../engine/errors.ts';
 import { diskError } from '../../engine/files/disk-errors.ts';
@@ -30,6 +30,11 @@ export function transferCommands(_program: Command, memory: Command): void {
       const format = asked ?? (out === undefined ? (door.json ? 'json' : 'md') : formatOf(out));
       if (format === 'zip' && out === undefined)
         throw new CrewfoldError('usage', 'no-out', 'A zip needs a file: add `--out memory.zip`.');
+      if (out !== undefined && !relative(door.location.root, resolve(out)).startsWith('..')) {
+        const message =
+          'An export has the private facts too, so it cannot go in the data folder, which agents read.';
+        throw new CrewfoldError('usage', 'out-in-data', message);
+      }
       const { content, ...result } = await door.get<ResultOf<'exportMemory'>>('memory/export', { format });
       for (const { from, reason } of result.leftOut) tell(`Left out ${from}. ${reason}`);
       if (out !== undefined) {
@@ -83,7 +88,7 @@ function reportOf(result: ResultOf<'importMemory'>, dryRun: boolean): string {
     ...(added.length > listed.length ? [`and ${added.length - listed.length} more`] : []),
     ...skipped.map(({ from, reason }) => `Skipped ${from}. ${reason}`),
     `${dryRun ? 'Would import' : 'Imported'} ${counted(added.length, kind === 'export' ? 'file' : 'fact')} from ${KINDS[kind]}` +
-      `${result.private ? `, private to ${result.private}` : ''}` +
-      `${same.length > 0 ? `; ${same.length} here already` : ''}.${undoHint(commit)}`,
+      `${result.private && added.length > 0 ? `, private to ${result.private}` : ''}` +
+      `${same.length > 0 ? `; ${same.length} here already, whose fields and privacy stay as they are` : ''}.${undoHint(commit)}`,
   ].join('\n');
 }

@@ -36,6 +36,8 @@ export interface HistoryOptions {
   readonly mirrors?: 'read' | 'write';
   /** Files that tell what happened, which no undo reverses. */
   readonly isRecord?: (path: string) => boolean;
+  /** Markdown files whose fields are about their text, so that an undo never leaves one without the other. */
+  readonly isOnePiece?: (path: string) => boolean;
   /** How long the folder must be still before edits outside a turn are committed. */
   readonly quietMs?: number;
   /** A commit that nobody was waiting for failed. It loses nothing, and is tried again. */
@@ -73,7 +75,15 @@ export class History implements Follower {
     private readonly pending: Pending,
     branchName: string | undefined,
   ) {
-    const { queue, state, cache, device, commits, isRecord = () => false } = options;
+    const {
+      queue,
+      state,
+      cache,
+      device,
+      commits,
+      isRecord = () => false,
+      isOnePiece = () => false,
+    } = options;
     const failed = (error: unknown) => this.failed(error);
     this.timer = new CommitTimer(options.quietMs ?? QUIET_MS, () => void this.commitUnasked());
     this.branch = new Branch(repository, branchName, commits, {
@@ -105,7 +115,7 @@ export class History implements Follower {
     this.mirror = new Mirror(repository, this.branch, this.exchange, state);
     const { view, reader } = this;
     const commit = () => this.commitRewind();
-    this.rewinder = new Rewinder({ repository, view, reader, queue, pending, isRecord, commit });
+    this.rewinder = new Rewinder({ repository, view, reader, queue, pending, isRecord, isOnePiece, commit });
   }
 
   static async open(options: HistoryOptions): Promise<History> {

@@ -1,3 +1,4 @@
+import { splitFrontmatter } from '../documents/frontmatter.ts';
 import { CrewfoldError } from '../errors.ts';
 import { type Content, contentOf, sameVersion, textOf } from '../files/content.ts';
 import { mergeContent } from '../merge/merge.ts';
@@ -26,7 +27,10 @@ export class Reversal {
   private readonly movedTo = new Map<string, string>();
   private readonly movedFrom = new Map<string, string>();
 
-  constructor(private readonly readToday: (path: string) => Promise<Content | undefined>) {}
+  constructor(
+    private readonly readToday: (path: string) => Promise<Content | undefined>,
+    private readonly isOnePiece: (path: string) => boolean,
+  ) {}
 
   get result(): (Sides & { from?: string })[] {
     return [...this.files.values()]
@@ -74,6 +78,11 @@ export class Reversal {
         });
       }
       return;
+    }
+    if (!before && this.isOnePiece(path)) {
+      const [whole, rest] = [now, content].map(({ bytes }) => splitFrontmatter(textOf(bytes) ?? ''));
+      if (rest?.body.trim()) return this.write(path, contentOf(whole?.head + rest.body, content.executable));
+      if (/\w/.test(rest?.head ?? '')) return this.overlapWhole(path, now, before);
     }
     const left = before ? undefined : textOf(content.bytes)?.replace(/\s/g, '');
     this.write(path, left === '' || (isJson && left === '{}') ? undefined : content);

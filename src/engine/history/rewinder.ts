@@ -55,6 +55,7 @@ interface Parts {
   readonly queue: ChangeQueue;
   readonly pending: Pending;
   readonly isRecord: (path: string) => boolean;
+  readonly isOnePiece: (path: string) => boolean;
   /** Commits the change that was just made. Never rejects. */
   readonly commit: () => Promise<void>;
 }
@@ -173,7 +174,7 @@ export class Rewinder {
       const content = await read(path);
       if (!content) this.refuseLeftOut(path);
       return content;
-    });
+    }, this.parts.isOnePiece);
     const commits = records.map((record) => ({
       today: this.namesToday(log, record),
       changes: reader.changesOf(record).filter(({ path }) => !isRecord(path) && !isNotice(path)),

@@ -13,6 +13,12 @@ const LIKE_THE_KEY = new RegExp(`^(?:${slips.join('|')})$|priva[tc]|приват
 /** Under a forgotten or mistyped fence, the field is part of the body. */
 const IN_THE_BODY = /^[ \t]*private[ \t]*[:=：][ \t]*\S+[ \t]*$/im;
 
+const AFTER_A_TITLE = /\sprivate: *\S+$/i;
+
+/** An export has the private facts too, wherever it is saved. */
+export const isExport = (text: string): boolean =>
+  /^\W*(?:format\W+)?crewfold-memory\b/.test(text.slice(0, 100));
+
 /** Who alone may see the fact. Whatever may have been meant as `private` hides it from every agent. */
 export function readPrivate(fact: { text: string }): { owner?: string; finding?: Finding } {
   const fields: Fields = fact;
@@ -30,5 +36,10 @@ export function readPrivate(fact: { text: string }): { owner?: string; finding?:
       : LIKE_THE_KEY.test(spellingOf(key)) && asBoolean(fields[key]) !== false,
   );
   if (stray) return hidden(`${stray} may mean private`, stray);
+  if (isExport(fact.text)) return hidden('this is an export, which may have private facts');
+  const indented = Object.keys(fields).find(
+    (key) => key !== 'text' && AFTER_A_TITLE.test(String(fields[key])),
+  );
+  if (indented) return hidden(`private is indented, and so a part of ${indented}`, indented);
   return IN_THE_BODY.test(fact.text.slice(0, 1000)) ? hidden('private is outside the frontmatter') : {};
 }

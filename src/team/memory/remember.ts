@@ -59,6 +59,10 @@ export function rememberFact(
       writer.reader,
     );
     const said = (await factAt(work, path)) as Fact;
+    if (old?.replacedBy && old.replacedBy !== said.id) {
+      const message = `${old.id} has been replaced already, by ${old.replacedBy}. Replace that one.`;
+      throw new CrewfoldError('conflict', 'already-replaced', message);
+    }
     if (isNew && unconfirmed) askForYes(work, writer, said);
     const isVouched = !unconfirmed && vouches(writer, said);
     if (isVouched) await patch(work, path, originOf(writer));

@@ -20,6 +20,9 @@ export function startOf(fact: Dated): string | undefined {
   return fact.since?.slice(0, 10) ?? (learnt && end && end < learnt ? undefined : learnt);
 }
 
+/** Such a fact is a plan. It is recalled already, and must be shown with its date. */
+export const isToCome = (since: string | undefined): boolean => (since ?? '').slice(0, 10) > today();
+
 /** Whether the fact was true on that day, `YYYY-MM-DD`, or else is now. One that waits for a yes never is. */
 export function holds(fact: Dated, day?: string): boolean {
   if (fact.confirmed === false) return false;

@@ -88,7 +88,7 @@ const mcpRemember = writingTool(
         .boolean()
         .optional()
         .describe('Set it if the fact is from a web page or the like, not the user.'),
-    }),
+    }).strict(),
     conceals: ['text', 'title', 'about', 'tags', 'group'],
     destroys: false,
     worksOffline: true,

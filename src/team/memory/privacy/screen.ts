@@ -2,6 +2,7 @@ import { inbox } from '../../inbox/note.ts';
 import { isSameName } from '../../settings/lists.ts';
 import type { Team } from '../../team.ts';
 import { facts } from '../fact.ts';
+import { isExport, readPrivate } from '../private-field.ts';
 import { keepersIn } from './keepers.ts';
 import { maySee, type Reader } from './reader.ts';
 
@@ -26,6 +27,7 @@ export class Screen {
   hides(path: string, text = ''): boolean {
     if (this.reader === 'user') return false;
     if (facts.matches(path)) return this.hidesFact(path);
+    if (isExport(text)) return true;
     const [kind = '', name = '', below] = path.split('/');
     const { views } = this.team;
     switch (kind.toLowerCase()) {
@@ -45,10 +47,13 @@ export class Screen {
       }
       case 'inbox': {
         const note = views.collection('inbox').get(below === undefined ? inbox.idOf(path) : name);
-        // It holds words of that file.
-        const isAboutHidden = note?.file && !/^inbox\//i.test(note.file) && this.hides(note.file);
-        return !note || Boolean(isAboutHidden) || this.areClosed([note.author]);
+        // It holds words of that file. Those of a fact may be from a version that was private, or is by now.
+        const about = note?.file ?? note?.source ?? '';
+        if (!note || /^memory\b/i.test(about)) return true;
+        return (!/^inbox\//i.test(about) && this.hides(about)) || this.areClosed([note.author]);
       }
+      case 'memory':
+        return readPrivate({ text }).owner !== undefined;
       default:
         return false;
     }

@@ -98,7 +98,12 @@ export async function tidy(stage: Stage, options: TidyOptions): Promise<Report> 
       };
       const summary = summaryOf(report, dryRun);
       const outside = changes.some((change) => change.outside) || undefined;
-      if (report.turn) leaveNote(draft, { kind: 'result', title: 'The memory was tidied', outside }, summary);
+      if (report.turn)
+        leaveNote(
+          draft,
+          { kind: 'result', title: 'The memory was tidied', source: 'memory', outside },
+          summary,
+        );
       if (!isBlank(entry)) await addToLedger(team, draft, entry);
       if (!dryRun) await recordRuns(draft, 'done');
       return { ...report, summary };

@@ -6,6 +6,7 @@ import { bytesOf, textOf } from '../../../engine/files/content.ts';
 import { spellingOf } from '../../../engine/views/loose-values.ts';
 import { Fact, facts } from '../fact.ts';
 import { factIn } from '../write.ts';
+import { withValuesAsWritten } from './as-written.ts';
 
 export const FORMAT = 'crewfold-memory';
 
@@ -33,7 +34,7 @@ const IDENTITY = ['id', 'path', 'group', 'text', 'shadowed'];
 export function entryOf(path: string, bytes: Uint8Array): Entry | undefined {
   const item = facts.matches(path) ? factIn(path, bytes) : undefined;
   if (!item) return undefined;
-  const { fields, body } = readDocument(textOf(bytes) ?? '', 'markdown');
+  const { fields, body } = readDocument(withValuesAsWritten(textOf(bytes) ?? ''), 'markdown');
   const read = Object.entries(item).filter(([key, value]) => key in Fact.shape && value !== undefined);
   const spelt = new Set(['private', ...read.map(([key]) => spellingOf(key))]);
   // A value that the schema leaves out, such as an ambiguous date, is kept as it was written.

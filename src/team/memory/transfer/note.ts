@@ -4,6 +4,7 @@ import { bytesOf } from '../../../engine/files/content.ts';
 import { inMebibytes } from '../../../engine/limits.ts';
 import { findSecrets } from '../../secrets/detect.ts';
 import { factIn } from '../write.ts';
+import { withValuesAsWritten } from './as-written.ts';
 import { type Block, blocksOf, type Span, unbulleted } from './blocks.ts';
 import { isLabel } from './headings.ts';
 import { fieldsOf, type NoteFields } from './note-fields.ts';
@@ -34,8 +35,9 @@ export async function readNote(
 ): Promise<Note | undefined> {
   const skip = (reason: string, from = path) => void skipped.push({ from, reason });
   if (bytes.length > MOST_BYTES) return skip(`A note can have ${inMebibytes(MOST_BYTES)}; split it.`);
-  const text = textIn(bytes)?.replace(LINE_OPENING, (opening) => opening.replaceAll('\u00a0', ' '));
-  if (text === undefined) return skip('It is not text in UTF-8 or UTF-16. Save it as UTF-8.');
+  const given = textIn(bytes)?.replace(LINE_OPENING, (opening) => opening.replaceAll('\u00a0', ' '));
+  if (given === undefined) return skip('It is not text in UTF-8 or UTF-16. Save it as UTF-8.');
+  const text = withValuesAsWritten(given, { hashes: true });
   if (isPage(text)) return skip('It is an export, and may have private facts. Import it by itself.');
   if (NESTED_TOO_DEEP.test(text)) return skip('Its lists or quotes are nested too deeply.');
   const document = readDocument(text, 'markdown');
@@ -48,6 +50,12 @@ export async function readNote(
   const offset = text.length - body.length;
   const findings = await findSecrets(text, secrets);
   if (findings.some(({ start }) => start < offset) || (await findSecrets(path, secrets)).length > 0)
+    return skip(HAS_SECRET);
+  // A note called "Wi-Fi password" announces its one word.
+  if (
+    /^\S+$/.test(body.trim()) &&
+    (await findSecrets(`${path.replace(/\.\w+$/, '')}: ${body.trim()}`)).length > 0
+  )
     return skip(HAS_SECRET);
   const isSecret = (span: Span) =>
     findings.some(({ start, end }) => start - offset < span.end && end - offset > span.start);

@@ -80,11 +80,15 @@ async function readFolder(real: string): Promise<MemorySource> {
     if (nameOf(path).startsWith('.') && !/^\.claude$/.test(path))
       return 'It is hidden: settings, or the trash.';
     if (!isFolder) return formatOf(path) === 'markdown' ? undefined : 'It is an attachment, and no note.';
+    if (!names.includes('.obsidian') && /(^|\/)bots\/[^/]+$/.test(`${basename(real)}/${path}`))
+      return "It is one bot's own memory. Import it by itself, so that it stays private.";
     const isTemplate =
       /^[\W\d_]*(templates?|шаблоны|模板)$/i.test(nameOf(path)) || templates.some((it) => isWithin(it, path));
     return kind === 'obsidian' && isTemplate ? 'It holds templates.' : undefined;
   });
   for (const name of names) await walk.take(join(real, name), name, [real]);
+  const ofABot = walk.files.size === 0 && walk.skipped.find(({ reason }) => reason.includes("bot's own"));
+  if (ofABot) throw unknown(`${join(real, ofABot.from)}: ${ofABot.reason}`);
   if (walk.files.size === 0) throw unknown(`${real} has no Markdown files to import.`);
   return { kind, files: walk.files, skipped: walk.skipped };
 }
