@@ -196,7 +196,7 @@ test('unknown names in a definition are reported, and grant nothing', async () =
     'list_workplaces',
     'list_schedules',
   ];
-  expect(model.requests.map(({ tools }) => tools)).toEqual([['read_file', 'recall'], reading, reading]);
+  expect(model.requests.map(({ tools }) => tools)).toEqual([['read_file'], reading, reading]);
   expect((await linesIn(team, 'cook')).join('\n')).toMatch(/note: .*wirte_note.*\nnote: .*baking/);
 });
 

@@ -22,7 +22,9 @@ test('a client remembers, recalls, replaces, lists history and undoes, under its
   expect(namesWith('readOnlyHint')).toEqual(['search', 'recall', 'read_file', 'history']);
   expect(namesWith('destructiveHint')).toEqual(['forget', 'undo']);
 
-  const moved = { text: 'Vera lives in Oslo.', replaces: 'places/home', since: '1 June 2024', client: 'x' };
+  const moved = { text: 'Vera lives in Oslo.', replaces: 'places/home', since: '1 June 2024' };
+  for (const key of ['client', 'private'])
+    expect(await refusal('remember', { ...moved, [key]: 'x' })).toContain(key);
   const turn = turnIn(await call('remember', moved));
   expect((await team.json('history'))[0]).toMatchObject({ author: 'mcp:desk-app', turn });
   expect(await team.json('list', 'facts')).toContainEqual(

@@ -103,7 +103,7 @@ test('an Obsidian folder keeps its fields and links, and what is left out is rep
       tags: ['friend', 'cook'],
       about: ['Vee'],
       mood: 'calm: mostly',
-      original: { agent: 7 },
+      original: { agent: '007' },
     },
     { id: 'timeline/Log/2025-03-14', created: '2025-03-14' },
   ]);
