@@ -16,14 +16,12 @@ export interface Turns {
 /** What a turn needs from this hub. It starts nothing. */
 export function stageOf(hub: Hub, running: () => Dispatcher['running'] = () => new Set()): Stage {
   const { team, history, runs, machines, device, site } = hub;
-  const machine = { id: device.id, name: hostname() };
   return {
     ...{
       team,
       history,
       runs,
       machines,
-      machine,
       halted: hub.halted,
       told: new Map(),
       chains: new Chains(),
@@ -40,7 +38,7 @@ export function stageOf(hub: Hub, running: () => Dispatcher['running'] = () => n
     ],
     webTools: async (watching) => (await import('../workbench/web/tools.ts')).webTools(site, watching),
     async around(agent) {
-      const online = [machine.name];
+      const online = [hostname()];
       for (const { id, name } of device.data.replicas) if (await hub.isConnected(id)) online.push(name);
       return {
         online,

@@ -4,6 +4,7 @@ import { CrewfoldError } from '../../engine/errors.ts';
 import type { LogEntry, LogQuery, Undone } from '../../engine/history/history.ts';
 import { conversationOf } from '../../team/conversations/address.ts';
 import { addToDialog } from '../../team/conversations/dialog.ts';
+import { isReport } from '../../team/conversations/ids.ts';
 import type { Hub } from '../hub.ts';
 import { defineAction } from './action.ts';
 import { FolderPath, Limit } from './files.ts';
@@ -42,7 +43,7 @@ export async function logOf({ history }: Hub, query: LogQuery): Promise<LogEntry
 
 async function resolved(hub: Hub, ref: string): Promise<string> {
   // A round of a task, `<id>#<n>`, commits only its own record.
-  const isTurn = ({ turn }: { turn?: string | null | undefined }) => turn && !turn.includes('#');
+  const isTurn = ({ turn }: { turn?: string | null | undefined }) => turn && !isReport(turn);
   const turn = ref === 'last' ? (await logOf(hub, {})).find(isTurn)?.turn : ref;
   if (turn || turn === '') return turn;
   throw new CrewfoldError('not-found', 'no-turn', 'There has been no turn yet.');

@@ -28,9 +28,8 @@ export async function recallFacts(
   const day = asOf ? dayAsOf(hub.team, asOf) : undefined;
   const { hits, warnings } = await recall(hub, { text: query, reader: CLIENT, limit, asOf: day });
   for (const warning of warnings) hub.options.warn(warning);
-  const screen = new Screen(hub.team, CLIENT);
   const lines: string[] = [];
-  const shown = hits.map(({ fact }) => fact).filter(({ path }) => !screen.hides(path));
+  const shown = hits.map(({ fact }) => fact);
   for (const fact of shown) lines.push(await lineOf(hub, fact));
   if (lines.length === 0) return { text: `No fact matches${day ? ` as of ${day}` : ''}. Try other words.` };
   const text = [ABOUT_FACTS, ...(day ? [`As of ${day}:`] : []), ...lines].join('\n');

@@ -1,5 +1,4 @@
 import { fuse } from '../../team/memory/embeddings/fuse.ts';
-import type { Fact } from '../../team/memory/fact.ts';
 import { Screen } from '../../team/memory/privacy/screen.ts';
 import { type Hit, type Question, rank } from '../../team/memory/recall/rank.ts';
 import { holds } from '../../team/memory/standing.ts';
@@ -21,15 +20,15 @@ export async function recall(hub: Hub, question: Question, waitMs = WAIT_MS.sear
   const { text, reader, asOf } = question;
   const embeddings = text.trim() ? await embeddingsOf(hub) : undefined;
   const { vector, warnings = [] } = (await embeddings?.vectorFor(text, waitMs)) ?? {};
-  // A file that is broken keeps its last good value, and the edit that broke it may have made it private.
-  const screen = new Screen(hub.team, reader);
-  const isShown = (fact: Fact) => !screen.hides(fact.path);
-  const byWords = (limit: number) =>
-    rank(hub.team, { ...question, limit }).filter(({ fact }) => isShown(fact));
-  if (!embeddings || !vector) return { hits: byWords(question.limit), warnings };
+  if (!embeddings || !vector) return { hits: rank(hub.team, question), warnings };
   const limit = Math.max(question.limit, CANDIDATES);
-  const near = embeddings.cache.nearest(vector, limit, (fact) => isShown(fact) && holds(fact, asOf));
-  return { hits: fuse(byWords(limit), near, question), warnings };
+  const screen = new Screen(hub.team, reader);
+  const near = embeddings.cache.nearest(
+    vector,
+    limit,
+    (fact) => !screen.hides(fact.path) && holds(fact, asOf),
+  );
+  return { hits: fuse(rank(hub.team, { ...question, limit }), near, question), warnings };
 }
 
 /** Turns wait less, and tell of a trouble once for as long as it lasts. */

@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { findAgent } from '../agents/definitions.ts';
+import { DAY } from '../schedules/wall-clock.ts';
 import { momentOf } from '../team.ts';
 import type { Books } from '../turns/delivery.ts';
 import { budgetOf, isCharged } from './budget.ts';
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 export const Usage = z.object({
   date: z.string().describe("The day on which the runs began, in the team's time zone."),
@@ -21,7 +20,7 @@ type Usage = z.infer<typeof Usage>;
 /** Newest day first. */
 export async function usageOf({ team, runs }: Books, days: number, now = new Date()): Promise<Usage[]> {
   const today = Date.parse(momentOf(team, now).date);
-  const first = new Date(today - (days - 1) * DAY_MS).toISOString().slice(0, 10);
+  const first = new Date(today - (days - 1) * DAY).toISOString().slice(0, 10);
   const rows = new Map<string, Usage>();
   const counted = new Set<string>();
   for (const run of await runs.since(first)) {

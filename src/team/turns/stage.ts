@@ -22,7 +22,6 @@ export interface Stage {
   conceal: Conceal;
   /** The hub is stopping. */
   halted: AbortSignal;
-  machine: { id: string; name: string };
   /** It starts the host's tasks, if nothing has yet. */
   tasks(): Runner;
   /** On the host. */

@@ -1,6 +1,7 @@
 import { inbox } from '../../inbox/note.ts';
 import { isSameName } from '../../settings/lists.ts';
 import type { Team } from '../../team.ts';
+import { brokenFacts } from '../broken.ts';
 import { facts } from '../fact.ts';
 import { isExport, readPrivate } from '../private-field.ts';
 import { keepersIn } from './keepers.ts';
@@ -61,11 +62,8 @@ export class Screen {
 
   /** One that is gone or cannot be read may have been private. */
   private hidesFact(path: string): boolean {
-    const { views } = this.team;
-    this.broken ??= new Set(
-      views.diagnostics('facts').flatMap((it) => (it.severity === 'error' ? it.path : [])),
-    );
-    const fact = views.collection('facts').get(facts.idOf(path));
+    this.broken ??= brokenFacts(this.team);
+    const fact = this.team.views.collection('facts').get(facts.idOf(path));
     return !fact || this.broken.has(path) || !maySee(this.reader, fact);
   }
 

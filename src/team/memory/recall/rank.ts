@@ -1,4 +1,5 @@
 import { momentOf, type Team } from '../../team.ts';
+import { brokenFacts } from '../broken.ts';
 import type { Fact } from '../fact.ts';
 import { maySee, type Reader } from '../privacy/reader.ts';
 import { holds } from '../standing.ts';
@@ -44,8 +45,7 @@ export function rank(team: Team, { reader, limit, asOf, explain, everything, ...
     period ?? (asOf && text.trim() && words.length === 0 ? { from: asOf, to: asOf, words: asOf } : undefined);
   const isTimeAlone = time && wordsOf(plainOf(text).replace(time.words, ' ')).length === 0;
   // A file that cannot be read keeps its last good value, and the edit that broke it may have made it private.
-  const faults = reader === 'user' ? [] : team.views.diagnostics('facts');
-  const broken = new Set(faults.filter(({ severity }) => severity === 'error').map(({ path }) => path));
+  const broken = reader === 'user' ? new Set<string>() : brokenFacts(team);
   const isShown = (fact: Fact) => maySee(reader, fact) && !(broken.size > 0 && broken.has(fact.path));
   const among = (current: boolean, most: number) => {
     // What holds now depends on the date in more than one time zone, and so may change at any hour.

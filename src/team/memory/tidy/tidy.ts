@@ -5,6 +5,7 @@ import { leaveNote } from '../../inbox/leave-note.ts';
 import { shortId } from '../../names.ts';
 import type { Team } from '../../team.ts';
 import { checkNotPaused, type Stage } from '../../turns/stage.ts';
+import { brokenFacts } from '../broken.ts';
 import type { Fact } from '../fact.ts';
 import { holds } from '../standing.ts';
 import { apply } from './apply.ts';
@@ -28,8 +29,7 @@ export interface TidyOptions {
 
 /** Not one that is held back for a secret, or whose file is broken. */
 function tidyableIn({ views, queue, shared }: Team): Fact[] {
-  const errors = views.diagnostics('facts').filter(({ severity }) => severity === 'error');
-  const broken = new Set(errors.map(({ path }) => path));
+  const broken = brokenFacts({ views });
   const isShared = (path: string) => shared.files.get(path)?.hash === queue.files.get(path)?.hash;
   return views
     .collection('facts')
