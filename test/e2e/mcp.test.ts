@@ -79,6 +79,10 @@ test('no private fact reaches a client, and it undoes nothing beyond shared memo
   commit(team, 'Move zebras');
   team.write({ 'memory/pet.md': hidden('The zebra is called Mabel, and eats hay all day.') });
   const madePrivate = commit(team, 'Hide the zebra');
+  team.write({ 'memory/zebra-loose.md': '---\nvisibility: private\n---\nThe zebra bites.\n' });
+  commit(team, 'Add a fact');
+  rmSync(team.path('memory/zebra-loose.md'));
+  commit(team, 'Remove a fact');
   team.write({ 'agents/cook.md': '---\nname: cook\ndescription: Cooks\n---\nCook.\n' });
   const definition = commit(team, 'Add a cook');
   await team.serve();

@@ -1,6 +1,7 @@
 import { readDocument } from '../../engine/documents/document.ts';
 import { facts } from '../../team/memory/fact.ts';
 import { Screen } from '../../team/memory/privacy/screen.ts';
+import { factIn } from '../../team/memory/write.ts';
 import type { Hub } from '../hub.ts';
 import { CLIENT } from './client.ts';
 
@@ -36,7 +37,8 @@ export class PastScreen {
       if (team.queue.leavesOut(path) || (await this.formerNames).has(path)) return true;
     }
     for await (const bytes of history.earlierVersions(path))
-      if (mayBePrivate(Buffer.from(bytes).toString())) return true;
+      if (factIn(path, bytes)?.private !== undefined || mayBePrivate(Buffer.from(bytes).toString()))
+        return true;
     return false;
   }
 
